@@ -1,0 +1,36 @@
+# Every limit, once. Sizes are powers of 1024. CPU, memory and disk shrink to fit the host.
+
+# What one command in the sandbox may use
+cpus: 4
+memory: 8 GB
+processes: 1024     # threads count too
+open_files: 4096
+disk: 20 GB         # beyond the artifact's own files
+shared_memory: 1 GB
+log: 8 MB           # past this, the middle of a log is dropped
+
+# Time
+step_time: 30 min
+notebook_time: 90 min
+time_ceiling: 6 h   # the most that --timeout or a manifest may ask for
+build_time: 30 min  # one resolution, install or source build
+network_time: 60 s  # silence from a server
+
+# The remedy loop
+attempts: 12        # for one step
+
+# What is fetched
+download: 20 GB
+unpacked: 50 GB
+files: 500000
+archive_depth: 3
+submodule_depth: 5
+
+# What is read
+text_file: 8 MB
+notebook: 256 MB
+
+# What is kept beside the report
+kept_file: 50 MB
+kept_total: 500 MB
+kept_count: 1000

@@ -1,0 +1,1 @@
+"""stillruns checks whether a research artifact still runs."""

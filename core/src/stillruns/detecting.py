@@ -1,0 +1,52 @@
+"""From a tree to a survey, through each detector in turn."""
+
+from collections import defaultdict
+
+from attrs import evolve
+
+from stillruns.files import FileIndex
+from stillruns.plugins import boundary
+from stillruns.protocols import Detector
+from stillruns.records.plan import Code, CodeFacts, Declaration, LeftOut, Need, Step, Survey
+from stillruns.records.source import Artifact, Finding
+from stillruns.session import Session
+
+_FIELDS = {
+    Finding: "findings",
+    Need: "needs",
+    Declaration: "declarations",
+    Code: "code",
+    CodeFacts: "facts",
+    Step: "steps",
+    LeftOut: "left_out",
+}
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/v1"
+
+
+def survey_tree(artifact: Artifact, files: FileIndex, session: Session) -> Survey:
+    findings = (*artifact.findings, *files.findings, *_lfs_pointers(files))
+    survey = Survey(artifact.source, findings)
+    for detector in session.plugins.all(Detector):
+        found = defaultdict(list)
+        with boundary(detector.name):
+            for detection in detector.detect(files, survey):
+                found[_FIELDS[type(detection)]].append(detection)
+        survey = evolve(survey, **{k: (*getattr(survey, k), *new) for k, new in found.items()})
+    return survey
+
+
+def _lfs_pointers(files: FileIndex) -> list[Finding]:
+    """Find pointers whatever the source: zips of a repository hold them too."""
+    small = (path for path, size in files.sizes.items() if 120 <= size <= 150)
+    return [
+        Finding(
+            "lfs-pointer",
+            f"{path} is a Git LFS pointer, so its data is absent.",
+            path,
+            severity="warning",
+            fix="Check the git repository with --allow-lfs, or deposit the real file.",
+            value=path,
+        )
+        for path in sorted(small)
+        if files.head(path, len(_LFS_POINTER)) == _LFS_POINTER
+    ]

@@ -1,0 +1,195 @@
+"""The file index: one walk of a hostile tree, and capped reads that never leave it."""
+
+import os
+import posixpath
+import shutil
+import stat
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from stillruns.errors import FetchError, UnreadableError
+from stillruns.records.source import Finding
+from stillruns.settings import Limits
+from stillruns.text import decode, natural_key
+from stillruns.units import format_size
+
+T = TypeVar("T")
+
+OUTPUT_MARKER = ".stillruns-output"
+"""Marks a folder that stillruns wrote, so that a check of its parent leaves it out."""
+_LITTER = frozenset(
+    {"__MACOSX", ".DS_Store", "Thumbs.db", ".git", ".hg", ".svn", "__pycache__", "conda-meta"}
+    | {".ipynb_checkpoints"}
+)
+_FOREIGN_MARKERS = frozenset({OUTPUT_MARKER, "pyvenv.cfg", "conda-meta"})
+_ASIDE = frozenset(
+    {"node_modules", "site-packages", "vendor", "vendored", "third_party", "third-party"}
+    | {"thirdparty", "3rdparty", "extern", "external", "codecheck", "template", "templates"}
+    | {"_templates"}
+)
+
+
+def is_litter(name: str) -> bool:
+    """Say whether a file or folder name is left by a system or a tool, and not by the authors."""
+    return name in _LITTER or name.startswith("._")
+
+
+def is_aside(path: str) -> bool:
+    """Say whether a path is vendored, hidden, a template or a certificate, and so never a step."""
+    return any(part.lower() in _ASIDE or part[0] == "." for part in path.split("/")[:-1])
+
+
+def join(folder: str, path: str) -> str | None:
+    """Resolve `path` from `folder` of the tree by its text. Return None if it leaves the tree."""
+    joined = posixpath.normpath(posixpath.join(folder, path))
+    return None if joined == ".." or joined.startswith(("/", "../")) else joined
+
+
+def parent(path: str) -> str:
+    return posixpath.dirname(path) or "."
+
+
+class FileIndex:
+    """The regular files of a tree, and the links that stay inside it."""
+
+    def __init__(self, root: Path, limits: Limits) -> None:
+        self.root = root.resolve()
+        self.limits = limits
+        self.sizes: dict[str, int] = {}
+        """Each file's size, by path. A link to a file in the tree counts as that file."""
+        self.folders: set[str] = {"."}
+        self.links: dict[str, str] = {}
+        """Each link's final target, from the root."""
+        self.findings: list[Finding] = []
+        """What the walk left out."""
+        self._parsed: dict[tuple[str, object], Any] = {}
+        self._walk()
+
+    def __contains__(self, path: object) -> bool:
+        return path in self.sizes
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.sizes)
+
+    def with_suffix(self, *suffixes: str) -> list[str]:
+        """List files by lower-case suffix, in natural order."""
+        paths = (path for suffix in suffixes for path in self._by_suffix.get(suffix, ()))
+        return sorted(paths, key=natural_key)
+
+    def named(self, *names: str) -> list[str]:
+        """List files by name, in any letter case and any folder, shallowest first."""
+        paths = [path for name in names for path in self._by_name.get(name.casefold(), ())]
+        return sorted(paths, key=lambda path: (path.count("/"), path))
+
+    def read_bytes(self, path: str, limit: int | None = None) -> bytes:
+        """Read a whole file, or raise UnreadableError past `limit` (by default, for text)."""
+        limit = limit or self.limits.text_file
+        if self.sizes.get(path, 0) > limit:
+            raise UnreadableError(f"{path} is larger than the limit of {format_size(limit)}")
+        return self.head(path, self.sizes.get(path, 0))
+
+    def head(self, path: str, size: int) -> bytes:
+        """Read at most the first `size` bytes."""
+        if path not in self.sizes:
+            raise UnreadableError(f"{path} is not a file of the artifact")
+        try:
+            with open(self.root / self.links.get(path, path), "rb") as file:
+                return file.read(size)
+        except OSError as error:
+            raise UnreadableError(f"{path} cannot be read: {error.strerror}") from error
+
+    def text(self, path: str) -> str:
+        """Read a file as text, once, whoever asks."""
+        return self.parsed(path, _read_text)
+
+    def parsed(self, path: str, parse: Callable[["FileIndex", str], T]) -> T:
+        """Call `parse(files, path)` once, and remember the result."""
+        if (path, parse) not in self._parsed:
+            self._parsed[path, parse] = parse(self, path)
+        result: T = self._parsed[path, parse]
+        return result
+
+    def copy_to(self, target: Path, paths: Collection[str] | None = None) -> None:
+        """Copy the tree, or some of its files, keeping times and the right to execute."""
+        for folder in self.folders if paths is None else map(parent, paths):
+            (target / folder).mkdir(parents=True, exist_ok=True)
+        for path in {**self.sizes, **self.links} if paths is None else paths:
+            if path in self.links:
+                (target / path).symlink_to(posixpath.relpath(self.links[path], parent(path)))
+                continue
+            status = os.stat(self.root / path)
+            shutil.copyfile(self.root / path, target / path)
+            os.chmod(target / path, 0o755 if status.st_mode & 0o100 else 0o644)
+            os.utime(target / path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        return _group(self.sizes, lambda path: path.rpartition("/")[2].casefold())
+
+    @cached_property
+    def _by_suffix(self) -> dict[str, list[str]]:
+        return _group(self.sizes, lambda path: path[path.rfind(".") :].lower())
+
+    def _walk(self) -> None:
+        pending, links = [""], []
+        while pending:
+            prefix = pending.pop()
+            for entry in self._list(prefix):
+                path = prefix + entry.name
+                if entry.is_symlink():
+                    links.append(path)
+                elif entry.is_dir():
+                    pending.append(f"{path}/")
+                elif entry.is_file() and os.access(entry.path, os.R_OK):
+                    self.sizes[path] = entry.stat().st_size
+                else:
+                    self._skip("unreadable-file", path, "is not a regular, readable file")
+            if len(self.sizes) + len(self.folders) + len(links) > self.limits.files:
+                raise FetchError(f"The tree holds more than {self.limits.files} files.")
+        for path in sorted(links):
+            self._add_link(path)
+
+    def _list(self, prefix: str) -> list[os.DirEntry[str]]:
+        try:
+            with os.scandir(f"{self.root}/{prefix}") as listing:
+                entries = list(listing)
+        except OSError as error:
+            self._skip("unreadable-file", prefix or ".", f"cannot be listed ({error.strerror})")
+            return []
+        if prefix and any(entry.name in _FOREIGN_MARKERS for entry in entries):
+            return []
+        self.folders.add(prefix[:-1] or ".")
+        return [e for e in entries if not is_litter(e.name) and e.name != OUTPUT_MARKER]
+
+    def _add_link(self, path: str) -> None:
+        real = Path(os.path.realpath(self.root / path))
+        if not real.is_relative_to(self.root):
+            return self._skip("broken-link", path, "is a link that leads out of the artifact")
+        target = real.relative_to(self.root).as_posix()
+        if target in self.folders and not Path(self.root, path).is_relative_to(real):
+            self.links[path] = target
+        elif target in self.sizes and stat.S_ISREG(real.lstat().st_mode):
+            self.links[path], self.sizes[path] = target, self.sizes[target]
+        elif target in self.folders or real.is_symlink():
+            self._skip("broken-link", path, "is a link that loops")
+        else:
+            self._skip("broken-link", path, "is a link whose target is missing")
+        return None
+
+    def _skip(self, kind: str, path: str, why: str) -> None:
+        message, fix = f"{path} {why}, and was left out.", "Put the real file in its place."
+        self.findings.append(Finding(kind, message, path, severity="warning", fix=fix, value=path))
+
+
+def _read_text(files: FileIndex, path: str) -> str:
+    return decode(files.read_bytes(path))
+
+
+def _group(paths: Collection[str], key: Callable[[str], str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for path in paths:
+        groups[key(path)].append(path)
+    return groups

@@ -1,0 +1,162 @@
+"""From the detectors' candidates to one ordered plan, with the reason for each choice."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+from pathlib import PurePosixPath
+from typing import TypeVar
+
+from stillruns.records.plan import (
+    CodeFacts,
+    Declaration,
+    LeftOut,
+    Need,
+    Plan,
+    PlannedStep,
+    Stack,
+    Step,
+    Survey,
+)
+from stillruns.text import natural_key
+
+T = TypeVar("T")
+_LEADERS = {
+    "manifest": "The manifest does not list it.",
+    "readme": "The README's commands do not run it.",
+    "driver": "The script that drives the analysis does not run it.",
+}
+
+
+def make_plan(survey: Survey) -> Plan:
+    by_path = defaultdict(list)
+    for stated in survey.facts:
+        by_path[stated.path].append(stated)
+    facts = {step: _closure(step, by_path) for step in survey.steps}
+    chosen, passed_over = _choose(survey.steps, facts)
+    stated_steps = [step for step in chosen if step.basis not in ("document", "script")]
+    loose = sorted(set(chosen) - set(stated_steps), key=lambda step: natural_key(step.path))
+    ordered = [*stated_steps, *_by_data_flow(loose, facts)]
+    steps, stacks = _share_stacks([(step, facts[step]) for step in ordered], survey)
+    run = {step.path for step in chosen}
+    left_out = [x for x in (*survey.left_out, *passed_over) if x.command or x.path not in run]
+    return Plan(steps, stacks, _unique(left_out))
+
+
+def _closure(step: Step, by_path: dict[str, list[CodeFacts]]) -> CodeFacts:
+    """Join the facts of a step's file with those of all that it imports or runs."""
+    paths = list(_unique((step.path, *step.uses)))
+    seen, parts = set(paths), []
+    for path in paths:
+        for facts in by_path.get(path, ()):
+            parts.append(facts)
+            paths.extend(fresh := [used for used in _unique(facts.uses) if used not in seen])
+            seen.update(fresh)
+    return CodeFacts(
+        step.path,
+        needs=_unique((*step.needs, *(need for part in parts for need in part.needs))),
+        uses=tuple(paths[1:]),
+        reads=_unique(path for part in parts for path in part.reads),
+        writes=_unique(path for part in parts for path in part.writes),
+    )
+
+
+def _choose(
+    candidates: tuple[Step, ...], facts: dict[Step, CodeFacts]
+) -> tuple[list[Step], list[LeftOut]]:
+    stated = {step.basis for step in candidates if step.role == "analysis"}
+    leader = next((basis for basis in _LEADERS if basis in stated), None)
+    chosen = [s for s in candidates if s.basis == leader or _prepares(s, leader)]
+    run_by = {path: step for step in chosen for path in (step.path, *facts[step].uses)}
+    passed_over = []
+    for step in (s for s in candidates if s.basis != leader and not _prepares(s, leader)):
+        if step.path in run_by:
+            reason = f"It is run by `{run_by[step.path].command}`."
+            passed_over.append(LeftOut(step.path, reason))
+        elif leader is None or (step.basis == "document" and leader != "manifest"):
+            chosen.append(step)
+        else:
+            passed_over.append(LeftOut(step.path, _LEADERS[leader]))
+    return chosen, passed_over
+
+
+def _prepares(step: Step, leader: str | None) -> bool:
+    """Say whether a stated build step belongs before steps that were found another way."""
+    stated = step.basis == "manifest" or (step.basis == "readme" and leader != "manifest")
+    return step.role == "build" and stated
+
+
+def _by_data_flow(steps: list[Step], facts: dict[Step, CodeFacts]) -> list[Step]:
+    """Put what writes a file before what reads it. Authors' numbers overrule that."""
+    writers = defaultdict(list)
+    for place, step in enumerate(steps):
+        for path in facts[step].writes:
+            writers[path].append(place)
+    numbered = [place for place, step in enumerate(steps) if _is_numbered(step)]
+    before = {place: set[int]() for place in range(len(steps))}
+    for earlier, later in pairwise(numbered):
+        before[later].add(earlier)
+    for place, step in enumerate(steps):
+        sources = {writer for path in facts[step].reads for writer in writers.get(path, ())}
+        if _is_numbered(step):
+            sources = {writer for writer in sources if not _is_numbered(steps[writer])}
+        before[place] |= sources - {place}
+    return [steps[place] for place in _stable_order(before)]
+
+
+def _is_numbered(step: Step) -> bool:
+    return PurePosixPath(step.path).name[0].isdigit()
+
+
+def _stable_order(before: dict[int, set[int]]) -> Iterator[int]:
+    """Sort topologically, smallest first, and break each cycle at its backward edge."""
+    while True:
+        try:
+            (sorter := TopologicalSorter(before)).prepare()
+            break
+        except CycleError as error:
+            cycle = error.args[1]
+            first, then = next((a, b) for a, b in pairwise(cycle) if a > b)
+            before[then].discard(first)
+    ready: list[int] = []
+    while sorter.is_active():
+        for place in sorter.get_ready():
+            heapq.heappush(ready, place)
+        yield (place := heapq.heappop(ready))
+        sorter.done(place)
+
+
+def _share_stacks(
+    steps: list[tuple[Step, CodeFacts]], survey: Survey
+) -> tuple[tuple[PlannedStep, ...], tuple[Stack, ...]]:
+    """Give one environment to the steps that fall under the same declarations."""
+    by_folder = defaultdict(list)
+    for declaration in survey.declarations:
+        by_folder[declaration.folder].append(declaration)
+    needs: dict[tuple[Declaration, ...], list[Need]] = {}
+    planned = []
+    for step, facts in steps:
+        declared = _declarations_for(step, by_folder)
+        stated = [need for declaration in declared for need in declaration.needs]
+        needs.setdefault(declared, [*survey.needs, *stated]).extend(facts.needs)
+        planned.append(PlannedStep(step, list(needs).index(declared), facts))
+    stacks = (Stack(_unique(n), _unique(d.path for d in key)) for key, n in needs.items())
+    return tuple(planned), tuple(stacks)
+
+
+def _declarations_for(
+    step: Step, by_folder: dict[str, list[Declaration]]
+) -> tuple[Declaration, ...]:
+    nearest: dict[str, list[Declaration]] = {}
+    inside = PurePosixPath(step.folder, "command") if step.line else PurePosixPath(step.path)
+    for folder in inside.parents:
+        here = by_folder.get(str(folder), [])
+        for group in _unique(declaration.group for declaration in here):
+            rank = max(d.rank for d in here if d.group == group)
+            nearest.setdefault(group, [d for d in here if (d.group, d.rank) == (group, rank)])
+    return tuple(declaration for group in nearest.values() for declaration in group)
+
+
+def _unique(items: Iterable[T]) -> tuple[T, ...]:
+    return tuple(dict.fromkeys(items))

@@ -1,0 +1,137 @@
+"""The objects that plugins register. Subclass the one for your hook.
+
+The core orders objects of one kind by `priority`, highest first, and then by `name`.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from attrs import frozen
+
+if TYPE_CHECKING:
+    from stillruns.files import FileIndex
+    from stillruns.records.execution import (
+        Diagnosis,
+        Environment,
+        Failure,
+        Mount,
+        Outcome,
+        Reading,
+        Request,
+    )
+    from stillruns.records.plan import Detection, Need, PlannedStep, Survey
+    from stillruns.records.report import Badge, Report
+    from stillruns.records.source import Artifact, Reference
+    from stillruns.session import Session
+
+
+@frozen
+class Site:
+    """Where an environment is built: for one artifact, in one run."""
+
+    session: Session
+    files: FileIndex
+    """The artifact as submitted."""
+    work: Mount
+    """Its working copy, for builds that must happen in the tree."""
+    as_is: bool
+    """When true, a toolchain applies no remedy."""
+
+
+@frozen
+class Attempt:
+    """One try at one step."""
+
+    site: Site
+    survey: Survey
+    planned: PlannedStep
+    needs: tuple[Need, ...]
+    """The plan's needs and those that mends have added."""
+    environment: Environment
+    timeout: int | None
+    """The seconds that the operator or the authors gave, or None for the runner's default."""
+    keep_going: bool = False
+    """Asks the runner to go on past errors, to find the rest. Such an attempt never passes."""
+
+
+class Component(ABC):
+    name: str
+    priority: int = 0
+
+
+class Fetcher(Component):
+    @abstractmethod
+    def recognises(self, reference: Reference) -> bool:
+        """Say whether this fetcher handles the reference, without using the network."""
+
+    @abstractmethod
+    def fetch(self, reference: Reference, session: Session) -> Artifact:
+        """Return the tree, or raise FetchError."""
+
+
+class Detector(Component):
+    @abstractmethod
+    def detect(self, files: FileIndex, survey: Survey) -> Iterable[Detection]:
+        """State facts about the tree. `survey` holds what detectors of higher priority said."""
+
+
+class Toolchain(Component):
+    kinds: frozenset[str]
+    """The kinds of need that it supplies. It is called only when one of them is present."""
+
+    @abstractmethod
+    def provide(self, needs: tuple[Need, ...], below: Environment, site: Site) -> Environment:
+        """Add to what toolchains of higher priority built, or raise UnmetNeedError."""
+
+    def attend(self, attempt: Attempt, output: Path) -> AbstractContextManager[object]:
+        """Return a context to hold while a step runs and writes to `output`."""
+        return nullcontext()
+
+
+class Runner(Component):
+    can_keep_going: bool = False
+    """Whether `request` honours `Attempt.keep_going`."""
+
+    @abstractmethod
+    def request(self, attempt: Attempt) -> Request:
+        """Describe the command. The core adds the environment, the tree, and the step's folder."""
+
+    @abstractmethod
+    def read(self, attempt: Attempt, outcome: Outcome) -> Reading:
+        """Say what happened."""
+
+    def diagnose(self, failure: Failure, attempt: Attempt) -> Diagnosis | None:
+        """Name a failure's cause, or return None to leave it to others.
+
+        Every runner is asked, whichever ran the step: a shell script may fail in Python.
+        """
+        return None
+
+    def prepare(self, session: Session) -> None:
+        """Download ahead of time what running would need."""
+
+
+class Scorer(Component):
+    @abstractmethod
+    def score(self, report: Report, out: Path) -> Report:
+        """Return the report with scores, comparisons, claims or a forecast added.
+
+        `out` holds the files that the report names. Other fields cannot be changed.
+        """
+
+
+class BadgeMapper(Component):
+    @abstractmethod
+    def badges(self, report: Report) -> Iterable[Badge]:
+        """Judge the report."""
+
+
+class Reporter(Component):
+    @abstractmethod
+    def write(self, report: Report, out: Path) -> None:
+        """Write files into `out`, which already holds the files that the report names."""

@@ -1,0 +1,185 @@
+"""What goes into the sandbox, what comes out, and what is made of it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
+
+from attrs import field, frozen
+
+from stillruns.records.plan import Need
+
+WORK = "/work"
+"""Where the sandbox shows the artifact's working copy."""
+INPUT = "/stillruns/in"
+"""Where the sandbox shows `Request.files`."""
+OUTPUT = "/stillruns/out"
+"""A writable folder in the sandbox, which comes back as `Outcome.output`."""
+
+Blame = Literal["artifact", "tool", "resources"]
+Cap = Literal["time", "memory", "processes", "disk"]
+
+
+@frozen
+class Mount:
+    source: Path
+    target: str
+    writable: bool = False
+
+
+@frozen
+class Package:
+    name: str
+    version: str
+    origin: str
+    """`pypi`, `conda`, or `source` when it was built here."""
+    build: str = ""
+    sha256: str = ""
+
+
+@frozen
+class Remedy:
+    """A departure from the artifact as submitted."""
+
+    kind: str
+    detail: str
+    path: str | None = None
+    fix: str = ""
+    """What the authors can change so that it is not needed."""
+
+
+@frozen
+class Environment:
+    """Read-only folders and settings that meet some needs. Each toolchain adds to one."""
+
+    mounts: tuple[Mount, ...] = ()
+    path: tuple[str, ...] = ()
+    """Folders for the front of PATH."""
+    variables: Mapping[str, str] = field(factory=dict, hash=False)
+    packages: tuple[Package, ...] = ()
+    remedies: tuple[Remedy, ...] = ()
+    notes: tuple[str, ...] = ()
+    """How versions were chosen."""
+    not_reproduced: tuple[str, ...] = ()
+    """What the artifact's own way of building would have done, and this build did not."""
+    passed_on: tuple[Need, ...] = ()
+    """Needs that a toolchain leaves to those after it."""
+
+
+@frozen
+class Request:
+    """A command for the sandbox."""
+
+    argv: tuple[str, ...]
+    folder: str = "/tmp"
+    variables: Mapping[str, str] = field(factory=dict, hash=False)
+    files: Mapping[str, str] = field(factory=dict, hash=False)
+    """Texts by name, shown read-only under INPUT."""
+    mounts: tuple[Mount, ...] = ()
+    timeout: int | None = None
+    reach_indexes: bool = False
+    """For builds: the package indexes, and nothing else, answer through an HTTP proxy."""
+
+
+@frozen
+class Outcome:
+    exit_code: int
+    seconds: float
+    log: Path
+    """Standard output and error, interleaved, and cut in the middle past the log limit."""
+    tail: str
+    """The end of the log."""
+    output: Path
+    """What the command left in OUTPUT. It is hostile: read it through a FileIndex."""
+    cap: Cap | None = None
+    """The cap that stopped the command."""
+
+    @property
+    def ok(self) -> bool:
+        return self.exit_code == 0 and self.cap is None
+
+
+@frozen
+class Failure:
+    """An error as a runner saw it, before anyone has named its cause."""
+
+    language: str
+    message: str
+    kind: str = ""
+    """The exception's type, where the language has one."""
+    text: str = ""
+    """The traceback, or the end of the log."""
+    path: str | None = None
+    line: int | None = None
+    cell: int | None = None
+
+
+@frozen
+class Reading:
+    """What a runner makes of an outcome. The step passed if there is no failure."""
+
+    failures: tuple[Failure, ...] = ()
+    printed: str | None = None
+    """What the analysis printed or displayed, when that is not simply the log."""
+    document: str | None = None
+    """The executed document, by its name in `Outcome.output`."""
+    progress: str = ""
+    """How far it got, such as "12 of 30 cells"."""
+
+
+@frozen
+class Blocker:
+    """Something that stops a step."""
+
+    cause: str
+    blame: Blame
+    message: str
+    fix: str
+    path: str | None = None
+    line: int | None = None
+    cell: int | None = None
+    subject: str = ""
+    """The file, module or host at fault."""
+    detail: str = ""
+    step: int | None = None
+    """The step's place in `Report.steps`."""
+    observed: bool = True
+    """False when it was seen in the code, beyond the point that the run reached."""
+    follow_on: tuple[str, ...] = ()
+    """Later errors that this one explains."""
+
+
+@frozen
+class Edit:
+    """Replace every `old` in one file of the working copy."""
+
+    path: str
+    old: str
+    new: str
+
+
+@frozen
+class Mend:
+    """A change to try after a failure. The core applies it, to the working copy only."""
+
+    remedy: Remedy
+    needs: tuple[Need, ...] = ()
+    drops: tuple[str, ...] = ()
+    """Kinds of need, added by earlier mends, that this one replaces."""
+    folder: str | None = None
+    make_folders: tuple[str, ...] = ()
+    links: Mapping[str, str] = field(factory=dict, hash=False)
+    """New names for existing files, both from the root."""
+    edits: tuple[Edit, ...] = ()
+    unpack: Mapping[str, str] = field(factory=dict, hash=False)
+    """Archives, and the folders to unpack them into."""
+    within_declared: bool = False
+    """True for a choice among versions that the artifact allows, which is no remedy."""
+
+
+@frozen
+class Diagnosis:
+    blocker: Blocker
+    mends: tuple[Mend, ...] = ()
+    """In the order to try them."""
+    reached: tuple[int, ...] = ()
+    """How far the step got, such as (cell, line). Of two attempts, the greater got further."""

@@ -1,0 +1,149 @@
+"""What detectors say about a tree, and the plan that the core makes of it."""
+
+from collections.abc import Callable, Mapping
+from typing import Literal
+
+from attrs import field, frozen
+
+from stillruns.records.source import Finding, Source
+
+Basis = Literal["manifest", "readme", "driver", "document", "script"]
+"""Why a step is proposed, from the most trusted to the least.
+
+A manifest's steps are the whole plan. A README's commands displace drivers (a Makefile, a
+run-all script), and both displace loose scripts. Documents, such as notebooks, are planned
+beside them unless another step runs them.
+"""
+
+
+@frozen
+class Need:
+    """Something that the environment must hold. docs/plugins.md lists the kinds."""
+
+    kind: str
+    value: str = ""
+    path: str | None = None
+    line: int | None = None
+    cell: int | None = None
+
+
+@frozen
+class Declaration:
+    """The needs that one file states for the code under `folder`.
+
+    For each `group`, a step takes the declarations in its nearest folder that has any, and of
+    those, all that share the highest `rank`.
+    """
+
+    path: str
+    folder: str
+    group: str
+    rank: int
+    needs: tuple[Need, ...]
+
+
+@frozen
+class Code:
+    """Source code that a container file holds, for that language's detector to analyse."""
+
+    path: str
+    language: str
+    text: str
+    cell: int | None = None
+    spell: Callable[[str], str] = field(default=str, eq=False)
+    """Turns a piece of one line of `text` into the way the file spells it."""
+
+
+@frozen
+class CodeFacts:
+    """What one file of code needs and touches. Several detectors may each add some."""
+
+    path: str
+    needs: tuple[Need, ...] = ()
+    uses: tuple[str, ...] = ()
+    """Other files of the artifact that it imports or runs."""
+    reads: tuple[str, ...] = ()
+    writes: tuple[str, ...] = ()
+
+
+@frozen
+class Step:
+    """One thing to run."""
+
+    path: str
+    """The file that is run or, for a bare command, the file that gives the command."""
+    runner: str
+    command: str
+    """What a person would type in `folder`. The shell runner runs exactly this."""
+    basis: Basis
+    reason: str
+    folder: str = "."
+    arguments: tuple[str, ...] = ()
+    """What follows `path` on the command line, for runners that run a file."""
+    variables: Mapping[str, str] = field(factory=dict, hash=False)
+    role: Literal["analysis", "build"] = "analysis"
+    """A build step prepares for others: it need produce no result, and is not one itself."""
+    line: int | None = None
+    """The line of `path` that gives a bare command."""
+    needs: tuple[Need, ...] = ()
+    uses: tuple[str, ...] = ()
+    """Files of the artifact, other than `path`, that the command runs."""
+    expected: tuple[str, ...] = ()
+    """Files, folders or globs that the step must write."""
+    timeout: int | None = None
+    """Seconds that the authors say it needs. The operator's limits still apply."""
+
+
+@frozen
+class LeftOut:
+    """Code or a command that is not run, and why."""
+
+    path: str
+    reason: str
+    line: int | None = None
+    command: str | None = None
+    is_analysis: bool = False
+    """True when this looks like part of the analysis, so that leaving it out is a gap."""
+
+
+Detection = Finding | Need | Declaration | Code | CodeFacts | Step | LeftOut
+
+
+@frozen
+class Survey:
+    """All that the detectors so far have said."""
+
+    source: Source
+    findings: tuple[Finding, ...] = ()
+    needs: tuple[Need, ...] = ()
+    """Needs of the artifact as a whole."""
+    declarations: tuple[Declaration, ...] = ()
+    code: tuple[Code, ...] = ()
+    facts: tuple[CodeFacts, ...] = ()
+    steps: tuple[Step, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
+
+
+@frozen
+class PlannedStep:
+    """A chosen step, with all that its code needs and touches."""
+
+    step: Step
+    stack: int
+    """Its place in `Plan.stacks`."""
+    facts: CodeFacts
+
+
+@frozen
+class Stack:
+    """The needs of the steps that share one environment."""
+
+    needs: tuple[Need, ...]
+    declared_in: tuple[str, ...] = ()
+
+
+@frozen
+class Plan:
+    steps: tuple[PlannedStep, ...] = ()
+    stacks: tuple[Stack, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()

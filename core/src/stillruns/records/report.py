@@ -1,0 +1,165 @@
+"""The record of a check: what report.json holds. Paths of kept files are relative to it."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from attrs import field, frozen
+
+from stillruns.records.execution import Blocker, Package, Remedy
+from stillruns.records.plan import LeftOut, Need
+from stillruns.records.source import Finding, Source
+
+SCHEMA_VERSION = 1
+
+Verdict = Literal[
+    "fetch-failed",
+    "not-run",
+    "nothing-to-run",
+    "runs",
+    "runs-with-remedies",
+    "tool-error",
+    "needs-more",
+    "partly-runs",
+    "fails",
+]
+StepStatus = Literal["pass", "fail", "timeout", "skipped", "planned"]
+BadgeStatus = Literal["granted", "candidate", "not-met", "not-evaluated"]
+
+
+@frozen
+class Output:
+    """A file that a step wrote, or a figure that it displayed."""
+
+    path: str
+    size: int
+    kept: str | None = None
+    """Its copy beside the report, unless that would pass the limit on kept files."""
+    displayed: bool = False
+    """True for a figure that was shown and not saved. `path` is then only a label."""
+
+
+@frozen
+class StepResult:
+    path: str
+    command: str
+    status: StepStatus
+    runner: str = ""
+    folder: str = "."
+    role: Literal["analysis", "build"] = "analysis"
+    reason: str = ""
+    """Why it was planned."""
+    environment: int | None = None
+    """Its place in `Report.environments`."""
+    exit_code: int | None = None
+    seconds: float | None = None
+    timeout: int | None = None
+    attempts: int = 0
+    progress: str = ""
+    printed: bool = False
+    outputs: tuple[Output, ...] = ()
+    log: str | None = None
+    document: str | None = None
+    """The executed notebook."""
+
+
+@frozen
+class EnvironmentRecord:
+    declared_in: tuple[str, ...] = ()
+    needs: tuple[Need, ...] = ()
+    packages: tuple[Package, ...] = ()
+    notes: tuple[str, ...] = ()
+    not_reproduced: tuple[str, ...] = ()
+
+
+@frozen
+class CapRecord:
+    name: str
+    limit: str
+    enforced_by: str
+
+
+@frozen
+class SandboxRecord:
+    engine: str
+    version: str
+    base: str
+    """The SHA-256 that identifies the locked base."""
+    caps: tuple[CapRecord, ...] = ()
+
+
+@frozen
+class Comparison:
+    path: str
+    result: Literal["identical", "equivalent", "differs", "not-regenerated", "not-compared"]
+    detail: str = ""
+
+
+@frozen
+class Claim:
+    text: str
+    result: Literal["match", "mismatch", "not-found"]
+
+
+@frozen
+class Scores:
+    """Each from 0 to 100. None means not checked."""
+
+    rrs: float | None = None
+    ros: float | None = None
+    rcs: float | None = None
+    fair: float | None = None
+
+
+@frozen
+class Forecast:
+    risk: float | None = None
+    cause: str | None = None
+
+
+@frozen
+class Criterion:
+    text: str
+    result: Literal["met", "not-met", "for-a-person", "not-checked"]
+    evidence: str = ""
+
+
+@frozen
+class Badge:
+    id: str
+    name: str
+    status: BadgeStatus
+    scheme: str
+    """The scheme's name and version."""
+    reasons: tuple[str, ...] = ()
+    criteria: tuple[Criterion, ...] = ()
+    advice: str = ""
+
+
+@frozen
+class Report:
+    schema_version: int
+    verdict: Verdict
+    source: Source
+    summary: str = ""
+    """The verdict in one sentence."""
+    steps: tuple[StepResult, ...] = ()
+    blockers: tuple[Blocker, ...] = ()
+    remedies: tuple[Remedy, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
+    environments: tuple[EnvironmentRecord, ...] = ()
+    sandbox: SandboxRecord | None = None
+    comparisons: tuple[Comparison, ...] = ()
+    claims: tuple[Claim, ...] = ()
+    scores: Scores = Scores()
+    forecast: Forecast = Forecast()
+    badges: tuple[Badge, ...] = ()
+    not_checked: tuple[str, ...] = ()
+    feedback: str = ""
+    """Plain text to send to the authors."""
+    as_is: bool = False
+    started: str = ""
+    seconds: float = 0.0
+    version: str = ""
+    plugins: Mapping[str, str] = field(factory=dict, hash=False)
+    """The enabled plugins' versions."""

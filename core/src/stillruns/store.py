@@ -1,0 +1,196 @@
+"""The store: folders keyed by content, built once, published atomically and never rebuilt."""
+
+import hashlib
+import json
+import os
+import shutil
+import stat
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from attrs import frozen
+
+from stillruns.errors import ToolError
+from stillruns.files import OUTPUT_MARKER
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+
+@frozen
+class Entry:
+    kind: str
+    key: str
+    label: str
+    size: int
+    last_used: float
+
+
+def digest(*parts: object) -> str:
+    """Hash JSON-like values to a key."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def remove_tree(path: Path) -> None:
+    """Delete a folder, whatever permissions a run left in it."""
+    shutil.rmtree(path, ignore_errors=True)
+    if not os.path.lexists(path):
+        return
+    os.chmod(path, stat.S_IRWXU)
+    for folder, names, _ in os.walk(path):
+        for name in names:
+            if not os.path.islink(inner := os.path.join(folder, name)):
+                os.chmod(inner, stat.S_IRWXU)
+    shutil.rmtree(path, ignore_errors=True)
+
+
+def tree_size(root: Path, seen: set[int] | None = None) -> int:
+    """Add up disk use, counting once the files that are hard links of each other."""
+    seen = set() if seen is None else seen
+    total = 0
+    for folder, _, names in os.walk(root):
+        for status in (os.lstat(os.path.join(folder, name)) for name in names):
+            total += 0 if status.st_ino in seen else status.st_size
+            seen.add(status.st_ino)
+    return total
+
+
+class Store:
+    """One process's view of the store. Entries that it has used stay until it closes."""
+
+    def __init__(self, root: Path | None = None) -> None:
+        from platformdirs import user_cache_path
+
+        named = root or os.environ.get("STILLRUNS_CACHE")
+        self.root = Path(named or user_cache_path("stillruns")).expanduser().resolve()
+        self._alive: BaseFileLock | None = None
+
+    def ensure(self, kind: str, key: str, build: Callable[[Path], object], label: str = "") -> Path:
+        """Return an entry's folder. If it is absent, `build` fills an empty folder first."""
+        entry = self.root / "entries" / kind / key[:32]
+        leases = self.session / "leases"
+        with self._lock(f"{kind}-{entry.name}"):
+            with leases.open("a") as file:
+                file.write(f"{kind}/{entry.name}\n")
+            if not (entry / "content").is_dir():
+                self._publish(entry, build, label)
+            os.utime(entry)
+        return entry / "content"
+
+    def scratch(self, name: str) -> Path:
+        """Make an empty folder that lasts until this store closes."""
+        folder = Path(tempfile.mkdtemp(prefix=f"{name}-", dir=self.session))
+        folder.chmod(0o755)
+        return folder
+
+    def tool_cache(self, name: str) -> Path:
+        """Name a folder in which a trusted tool keeps its downloads. No sandbox ever sees it."""
+        return self.session.parents[1] / "downloads" / name
+
+    def entries(self) -> Iterator[Entry]:
+        for entry in sorted(self.root.glob("entries/*/*")):
+            label = entry / "label"
+            text = label.read_text("utf-8") if label.exists() else ""
+            yield Entry(
+                entry.parent.name, entry.name, text, tree_size(entry), entry.stat().st_mtime
+            )
+
+    def prune(self, unused_for: float) -> list[Entry]:
+        """Delete entries that no running check holds. With 0, delete idle downloads too."""
+        removed = [e for e in self.entries() if e.last_used <= time.time() - unused_for]
+        removed = [entry for entry in removed if self._remove(entry)]
+        trash = self.scratch("pruned")
+        with self._lock("sessions"):
+            idle = not unused_for and self._live_sessions() == [self.session]
+            if idle and (self.root / "downloads").exists():
+                (self.root / "downloads").rename(trash / "downloads")
+        remove_tree(trash)
+        return removed
+
+    def close(self) -> None:
+        if self._alive:
+            session = self.__dict__.pop("session")
+            remove_tree(session)
+            self._alive.release()
+            self._lock_path(session.name).unlink(missing_ok=True)
+            self._alive = None
+
+    @cached_property
+    def session(self) -> Path:
+        """This process's private folder. Those of dead processes are swept away first."""
+        try:
+            for name in ("locks", "sessions"):
+                (self.root / name).mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self.root / OUTPUT_MARKER).touch()
+            with self._lock("sessions"):
+                self._live_sessions()
+                folder = Path(tempfile.mkdtemp(prefix="session-", dir=self.root / "sessions"))
+                (folder / "leases").touch()
+                self._alive = self._lock(folder.name)
+                self._alive.acquire()
+        except OSError as error:
+            raise ToolError(
+                f"The store {self.root} cannot be written ({error.strerror}). "
+                "Set STILLRUNS_CACHE to another folder."
+            ) from error
+        return folder
+
+    def _publish(self, entry: Path, build: Callable[[Path], object], label: str) -> None:
+        staged = self.scratch(entry.parent.name)
+        try:
+            (staged / "content").mkdir()
+            (staged / "content").chmod(0o755)
+            build(staged / "content")
+            (staged / "label").write_text(label, "utf-8", errors="replace")
+            entry.parent.mkdir(parents=True, exist_ok=True)
+            remove_tree(entry)
+            staged.rename(entry)
+        finally:
+            remove_tree(staged)
+
+    def _remove(self, entry: Entry) -> bool:
+        from filelock import Timeout
+
+        name, trash = f"{entry.kind}/{entry.key}", self.scratch("pruned")
+        try:
+            with self._lock(f"{entry.kind}-{entry.key}").acquire(timeout=0), self._lock("sessions"):
+                if any(name in _leases(session) for session in self._live_sessions()):
+                    return False
+                (self.root / "entries" / name).rename(trash / "entry")
+        except (Timeout, FileNotFoundError):
+            return False
+        remove_tree(trash)
+        return True
+
+    def _live_sessions(self) -> list[Path]:
+        """List the sessions whose process is alive, and delete the rest."""
+        from filelock import Timeout
+
+        live = []
+        for session in (self.root / "sessions").iterdir():
+            try:
+                with self._lock(session.name).acquire(timeout=0):
+                    remove_tree(session)
+                self._lock_path(session.name).unlink(missing_ok=True)
+            except Timeout:
+                live.append(session)
+        return live
+
+    def _lock(self, name: str) -> "BaseFileLock":
+        from filelock import FileLock
+
+        return FileLock(self._lock_path(name), thread_local=False)
+
+    def _lock_path(self, name: str) -> Path:
+        return self.root / "locks" / name
+
+
+def _leases(session: Path) -> list[str]:
+    try:
+        return (session / "leases").read_text().split()
+    except FileNotFoundError:
+        return []

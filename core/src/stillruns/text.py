@@ -1,0 +1,47 @@
+"""Strangers' bytes as text, and strangers' text made safe to show."""
+
+import re
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_ANSI = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_USERINFO = re.compile(r"(?i)\b((?!ssh:)[a-z][a-z0-9+.-]{0,20}://)[^/\s]{1,1000}@")
+_SECRET_PARAMETER = re.compile(
+    r"(?i)([?&;#][\w-]{0,30}(?:token|key|secret|password|signature|view_only|private_link)=)"
+    r"[^&\s'\"]+"
+)
+
+
+def decode(data: bytes) -> str:
+    """Read bytes as people save them: UTF-8, UTF-16 or Windows-1252, with any line ends."""
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    text = str(best.best() or "")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def printable(text: str) -> str:
+    """Drop colour codes, and replace whatever could steer a terminal or not be saved as UTF-8."""
+    return _CONTROL.sub("\ufffd", _ANSI.sub("", text).replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def redact(text: str) -> str:
+    """Remove credentials and review keys from the addresses in a text."""
+    return _SECRET_PARAMETER.sub(r"\1***", _USERINFO.sub(r"\1", text))
+
+
+def shorten(text: str, most: int = 300) -> str:
+    """Make one line of at most `most` characters."""
+    line = " ".join(text[: most * 4].split())
+    return line if len(line) <= most else f"{line[: most - 1]}…"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def natural_key(text: str) -> list[tuple[int, int, str]]:
+    """Sort so that 2 comes before 10, and numbered names before the rest."""
+    parts = re.findall(r"([0-9]{1,18})|([^0-9]+)", text.casefold())
+    return [(0, int(digits), "") if digits else (1, 0, other) for digits, other in parts]
