@@ -11,6 +11,7 @@ from stillruns.errors import (
 )
 from stillruns.files import FileIndex, is_aside, is_litter, join, parent
 from stillruns.hookspecs import hookimpl
+from stillruns.http import http_session, origin, public_addresses
 from stillruns.protocols import (
     Attempt,
     BadgeMapper,
@@ -77,6 +78,7 @@ from stillruns.store import digest
 from stillruns.structuring import structure
 from stillruns.text import count, decode, natural_key, printable, redact, shorten
 from stillruns.units import Seconds, Size, format_seconds, format_size
+from stillruns.unpack import TreeWriter, Unpacked, is_archive, list_archive, unpack, unpack_artifact
 from stillruns.yamlfile import line_of, parse_yaml
 
 __all__ = [
@@ -143,7 +145,9 @@ __all__ = [
     "Survey",
     "ToolError",
     "Toolchain",
+    "TreeWriter",
     "UnmetNeedError",
+    "Unpacked",
     "UnreadableError",
     "UsageError",
     "Verdict",
@@ -153,15 +157,22 @@ __all__ = [
     "format_seconds",
     "format_size",
     "hookimpl",
+    "http_session",
+    "is_archive",
     "is_aside",
     "is_litter",
     "join",
     "line_of",
+    "list_archive",
     "natural_key",
+    "origin",
     "parent",
     "parse_yaml",
     "printable",
+    "public_addresses",
     "redact",
     "shorten",
     "structure",
+    "unpack",
+    "unpack_artifact",
 ]
