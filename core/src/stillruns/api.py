@@ -1,5 +1,19 @@
 """All that a plugin may import."""
 
+from stillruns.commandlines.calls import (
+    Call,
+    call_of,
+    code_names,
+    command_needs,
+    file_run_by,
+    names,
+    option_value,
+    program_name,
+    resource_for,
+)
+from stillruns.commandlines.installs import Install, install_of
+from stillruns.commandlines.splitting import Command, Statement, split_statements
+from stillruns import wording
 from stillruns.config import Config
 from stillruns.errors import (
     FetchError,
@@ -24,6 +38,7 @@ from stillruns.protocols import (
     Toolchain,
 )
 from stillruns.records.execution import (
+    INDEXES,
     INPUT,
     OUTPUT,
     WORK,
@@ -82,6 +97,7 @@ from stillruns.unpack import TreeWriter, Unpacked, is_archive, list_archive, unp
 from stillruns.yamlfile import line_of, parse_yaml
 
 __all__ = [
+    "INDEXES",
     "INPUT",
     "OUTPUT",
     "WORK",
@@ -93,10 +109,12 @@ __all__ = [
     "Basis",
     "Blame",
     "Blocker",
+    "Call",
     "CapRecord",
     "Claim",
     "Code",
     "CodeFacts",
+    "Command",
     "Comparison",
     "Config",
     "Criterion",
@@ -113,6 +131,7 @@ __all__ = [
     "FileIndex",
     "Finding",
     "Forecast",
+    "Install",
     "LeftOut",
     "Limits",
     "Mend",
@@ -139,6 +158,7 @@ __all__ = [
     "Size",
     "Source",
     "Stack",
+    "Statement",
     "Step",
     "StepResult",
     "StillrunsError",
@@ -151,28 +171,39 @@ __all__ = [
     "UnreadableError",
     "UsageError",
     "Verdict",
+    "call_of",
+    "code_names",
+    "command_needs",
     "count",
     "decode",
     "digest",
+    "file_run_by",
     "format_seconds",
     "format_size",
     "hookimpl",
     "http_session",
+    "install_of",
     "is_archive",
     "is_aside",
     "is_litter",
     "join",
     "line_of",
     "list_archive",
+    "names",
     "natural_key",
+    "option_value",
     "origin",
     "parent",
     "parse_yaml",
     "printable",
+    "program_name",
     "public_addresses",
     "redact",
+    "resource_for",
     "shorten",
+    "split_statements",
     "structure",
+    "wording",
     "unpack",
     "unpack_artifact",
 ]

@@ -1,0 +1,198 @@
+"""The document, as blocks. It has lists and no tables, whose cells are harder to keep closed."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from stillruns.api import Blocker, Report, Reporter, StepResult, count, wording
+from stillruns_markdown.escaping import code, fence, text
+from stillruns_markdown.logs import tail
+
+MOST_ITEMS = 50
+MOST_DETAILS = 5
+"""The cap on logs, and on a list within an item."""
+
+
+class MarkdownReporter(Reporter):
+    name = "markdown"
+
+    def write(self, report: Report, out: Path) -> None:
+        document = "\n\n".join(filter(None, _blocks(report, out))) + "\n"
+        (out / "report.md").write_bytes(document.encode("utf-8", "replace"))
+
+
+def _blocks(report: Report, out: Path) -> Iterator[str]:
+    yield from _verdict(report, out)
+    sections = {
+        "Blockers": _blockers(report),
+        "Remedies": _remedies(report),
+        "Steps": _steps(report, out),
+        "Results": _results(report),
+        "Badges": _badges(report),
+        "Warnings and notes": _findings(report),
+        "Left out": _left_out(report),
+        "Environments": _environments(report),
+        "Sandbox": _sandbox(report),
+        "Not checked": [_list(map(text, report.not_checked))],
+        "Feedback for the authors": [report.feedback and fence(report.feedback)],
+    }
+    for title, section in sections.items():
+        if blocks := list(filter(None, section)):
+            yield from (f"## {title}", *blocks)
+    yield from ("---", f"{text(wording.colophon(report))} The full record is `report.json`.")
+
+
+def _verdict(report: Report, out: Path) -> Iterator[str]:
+    yield f"# {wording.VERDICTS[report.verdict]}"
+    yield text(report.summary)
+    facts = [f"Title: {text(report.source.title)}"] if report.source.title else []
+    facts += [f"{name}: {code(value)}" for name, value in wording.source_facts(report)]
+    if (out / "fixes.patch").is_file():
+        facts.append("Fixes for the authors to apply: [fixes.patch](fixes.patch)")
+    yield _list(facts)
+
+
+def _blockers(report: Report) -> Iterator[str]:
+    for number, blocker in enumerate(report.blockers[:MOST_ITEMS], 1):
+        yield from _blocker(number, blocker)
+    yield _more(report.blockers, MOST_ITEMS)
+
+
+def _blocker(number: int, blocker: Blocker) -> Iterator[str]:
+    place = wording.place(blocker.path, blocker.line, blocker.cell)
+    yield f"### {number}. {text(wording.label(blocker.cause))}" + (place and f" at {code(place)}")
+    yield text(blocker.message)
+    later = _inline([text(error) for error in blocker.follow_on])
+    yield _list(
+        [
+            _fix(blocker.fix),
+            f"{wording.BLAMES[blocker.blame]} {wording.seen(blocker)}",
+            later and f"Later errors that this explains: {later}",
+        ]
+    )
+    yield blocker.detail and fence("\n".join(blocker.detail.splitlines()[-15:]))
+
+
+def _remedies(report: Report) -> Iterator[str]:
+    yield wording.REMEDIES if report.remedies else ""
+    yield _list(_item(wording.label(r.kind), r.path, r.detail, r.fix) for r in report.remedies)
+
+
+def _steps(report: Report, out: Path) -> Iterator[str]:
+    steps = list(enumerate(report.steps, 1))
+    stopped = [(number, step) for number, step in steps if step.status in ("fail", "timeout")]
+    if len(steps) > MOST_ITEMS:
+        yield f"{wording.tally(step.status for step in report.steps)}."
+        steps = list({**dict(stopped), **dict(steps)}.items())
+    yield _list(_step(report, number, step) for number, step in steps)
+    for number, step in stopped[:MOST_DETAILS]:
+        if log := tail(out, step.log):
+            yield from (f"The log of step {number}, {code(step.path)}, ends:", fence(log))
+
+
+def _step(report: Report, number: int, step: StepResult) -> str:
+    facts = text(", ".join(wording.step_facts(step)))
+    folder = "" if step.folder == "." else f" in {code(step.folder)}"
+    outputs = _inline([code(output.path) for output in step.outputs])
+    kept = ", ".join(code(path) for path in (step.log, step.document) if path)
+    return _nest(
+        f"Step {number}, {code(step.path)}: **{wording.step_status(report, step)}**"
+        + (facts and f" ({facts})"),
+        f"{code(step.command)}{folder}. {text(step.reason)}".strip(),
+        outputs and f"Outputs: {outputs}",
+        kept and f"Kept: {kept}",
+    )
+
+
+def _results(report: Report) -> Iterator[str]:
+    yield _list(
+        [
+            *(f"{name}: {text(value)}" for name, value in wording.score_facts(report)),
+            *(_item(wording.label(c.result), c.path, c.detail) for c in report.comparisons),
+            *(_item(wording.label(c.result), None, f"Claim: {c.text}") for c in report.claims),
+        ]
+    )
+
+
+def _badges(report: Report) -> Iterator[str]:
+    yield wording.BADGES if report.badges else ""
+    for scheme in dict.fromkeys(badge.scheme for badge in report.badges):
+        yield f"### {text(scheme)}"
+        yield _list(
+            _nest(
+                f"{text(badge.name)}: **{wording.label(badge.status)}**",
+                text(" ".join(badge.reasons)),
+                badge.advice and f"Advice: {text(badge.advice)}",
+            )
+            for badge in report.badges
+            if badge.scheme == scheme
+        )
+
+
+def _findings(report: Report) -> Iterator[str]:
+    yield _list(
+        _item(wording.label(f.severity), wording.place(f.path, f.line, f.cell), f.message, f.fix)
+        for f in sorted(report.findings, key=lambda finding: finding.severity != "warning")
+    )
+
+
+def _left_out(report: Report) -> Iterator[str]:
+    yield _list(
+        _nest(
+            _item(
+                "Analysis not run" if item.is_analysis else "Not run",
+                wording.place(item.path, item.line),
+                item.reason,
+            ),
+            code(item.command) if item.command else "",
+        )
+        for item in sorted(report.left_out, key=lambda item: not item.is_analysis)
+    )
+
+
+def _environments(report: Report) -> Iterator[str]:
+    yield _list(
+        _nest(
+            f"Environment {number}, declared in {_inline([*map(code, e.declared_in)]) or 'no file'}"
+            + (f": {count(len(e.packages), 'package')}" if e.packages else ""),
+            *map(text, e.notes),
+            *(f"Not reproduced: {text(note)}" for note in e.not_reproduced),
+        )
+        for number, e in enumerate(report.environments, 1)
+    )
+
+
+def _sandbox(report: Report) -> Iterator[str]:
+    if sandbox := report.sandbox:
+        yield f"{text(f'{sandbox.engine} {sandbox.version}')}, on the base {code(sandbox.base)}."
+        yield _list(
+            text(f"{wording.label(cap.name)}: {cap.limit} ({cap.enforced_by})")
+            for cap in sandbox.caps
+        )
+
+
+def _item(label: str, place: str | None, message: str, fix: str = "") -> str:
+    parts = [f"{text(label)}:", code(place) if place else "", text(message), _fix(fix)]
+    return " ".join(filter(None, parts))
+
+
+def _fix(fix: str) -> str:
+    return fix and f"**Fix:** {text(fix)}"
+
+
+def _nest(first: str, *inner: str) -> str:
+    return "\n  - ".join([first, *filter(None, inner)])
+
+
+def _list(items: Iterable[str]) -> str:
+    lines = list(filter(None, items))
+    shown = filter(None, [*lines[:MOST_ITEMS], _more(lines, MOST_ITEMS)])
+    return "\n".join(f"- {line}" for line in shown)
+
+
+def _inline(items: Sequence[str]) -> str:
+    rest = [f"and {len(items) - MOST_DETAILS} more"] if len(items) > MOST_DETAILS else []
+    return "; ".join([*items[:MOST_DETAILS], *rest])
+
+
+def _more(items: Sequence[object], most: int) -> str:
+    return f"And {len(items) - most} more, in `report.json`." if len(items) > most else ""
