@@ -1,0 +1,60 @@
+"""Where the instructions say to get data."""
+
+import re
+from collections.abc import Iterator
+
+from stillruns.api import Command, Finding, call_of, option_value, redact, shorten
+from stillruns_readme.extracting import Instruction
+from stillruns_readme.passages import Passage
+from stillruns_readme.prose import sentences
+
+_DATA = re.compile(
+    r"(?i)\bdata(?:sets?|bases?)?\b|\b(?:weights|checkpoints?|corpus|traces?|recordings|trajectories)\b"
+    r"|pre-?trained|\b(?:input|raw|large) files\b|\.(?:csv|tsv|h5|h5ad|npz|npy|pkl|mat|nc)\b"
+)
+_OBTAIN = re.compile(
+    r"(?i)download|obtain|retriev|\bavailable\b|deposited|hosted|\baccess|be found|\bget\b|\bfetch"
+)
+_PLACE = re.compile(
+    r"(?i)(?:https?|ftp|s3|gs)://|\bdoi\b|\b10\.[0-9]{4,9}/|zenodo|figshare|dryad|kaggle|dataverse"
+    r"|\bosf\b|google drive|dropbox|accession|\b(?:GSE|PRJ[NE][AB]|PXD|MSV)[0-9]{3}"
+)
+_ON_REQUEST = re.compile(
+    r"(?i)\b(?:up)?on (?:reasonable )?request|apply for access|request access|data use agreement"
+    r"|(?:controlled|restricted)[ -]access|contact (?:us|the authors?) (?:for|to)"
+)
+_FILE = re.compile(
+    r"(?<![\w/.-])[\w./-]{1,200}\.(?:csv|tsv|h5|h5ad|hdf5|np[yz]|pkl|mat|nc|pth?|xlsx?|json|parquet)\b"
+)
+_ARCHIVE = re.compile(r"\.(?:zip|tar|gz|tgz|bz2|xz|7z|rar)$")
+_SOFTWARE = re.compile(
+    r"(?i)\.(?:sh|deb|rpm|whl|py|run|jar|exe)$|linux|x86|install|conda|/releases/"
+)
+
+
+def stated_sources(passage: Passage) -> Iterator[Finding]:
+    has_place = bool(_PLACE.search(passage.text))
+    headed = any(_DATA.search(heading) for heading in passage.headings[-1:])
+    for line, sentence in sentences(passage):
+        words = re.sub(r"\]\([^()\s]*+\)|\w++://\S++", " ", sentence)
+        linked = _PLACE.search(sentence) or (has_place and "download" in words.lower())
+        told = (linked and _OBTAIN.search(words)) or _ON_REQUEST.search(words)
+        if (told and _DATA.search(words)) or (headed and (told or _PLACE.search(sentence))):
+            message = f"The instructions say where to get data: {shorten(redact(sentence), 200)}"
+            for name in dict.fromkeys(_FILE.findall(words)) or [""]:
+                yield Finding("data-source", message, passage.path, line, value=name)
+
+
+def download_finding(command: Command, at: Instruction) -> Iterator[Finding]:
+    address = next((word for word in command.words if "://" in word), "")
+    output = option_value(command.words, "-O" if command.program != "curl" else "-o", "--output")
+    name = output or address.partition("?")[0].rpartition("/")[2]
+    about = " ".join((*at.passage.headings[-1:], at.lead))
+    installs = re.search(r"(?i)install|depend|compil|librar", about) and not _DATA.search(about)
+    if call_of(command).script or not (installs or _SOFTWARE.search(address)):
+        # An archive's name says nothing about the files within it.
+        value = "" if _ARCHIVE.search(name) or "." not in name else name
+        message = (
+            f"The instructions download data with `{shorten(redact(at.statement.text), 200)}`."
+        )
+        yield Finding("data-source", message, at.passage.path, command.line, value=value)

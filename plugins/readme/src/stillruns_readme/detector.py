@@ -1,0 +1,171 @@
+"""Reads the instruction files, and states the steps, needs and findings that they hold."""
+
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from stillruns.api import (
+    Declaration,
+    Detection,
+    Detector,
+    FileIndex,
+    Finding,
+    Need,
+    Survey,
+    UnreadableError,
+    is_aside,
+    parent,
+)
+from stillruns_readme import documents
+from stillruns_readme.choosing import choose, share_resources
+from stillruns_readme.data import stated_sources
+from stillruns_readme.extracting import instructions_in
+from stillruns_readme.following import Candidate, Follower, Refused, Result
+from stillruns_readme.identity import identify
+from stillruns_readme.installing import Setup, choose_setups
+from stillruns_readme.passages import Passage, read_passages
+from stillruns_readme.prose import python_hints, required_resources
+from stillruns_readme.terminal import Terminal
+
+T = TypeVar("T")
+_MOST_DOCUMENTS = 30
+_MOST_INSTRUCTIONS = 2000
+_LINK_DEPTH = 2
+
+
+class ReadmeDetector(Detector):
+    name = "readme"
+    priority = 80
+
+    def detect(self, files: FileIndex, survey: Survey) -> Iterator[Detection]:
+        reader = _Reader(files, survey)
+        reader.read_all()
+        results = reader.results
+        has_notebooks = any(not is_aside(path) for path in files.with_suffix(".ipynb"))
+        refused = _only(Refused, results)
+        chosen, passed_over = choose(_only(Candidate, results), refused, has_notebooks)
+        prose = [passage for passage in reader.passages if passage.kind == "prose"]
+        stated = [
+            (*pair, p) for p in prose if reader.binds(p, chosen) for pair in required_resources(p)
+        ]
+        yield from share_resources(chosen, stated)
+        yield from (item.left_out() for item in (*refused, *passed_over))
+        yield from _environment(files, _only(Setup, results))
+        needs = [*_only(Need, results), *(hint for p in prose for hint in python_hints(p))]
+        if not any(candidate.step.role == "analysis" for candidate in chosen):
+            needs += _lacking(refused)
+        yield from _first_of_each(needs)
+        findings = [
+            *_only(Finding, results),
+            *(found for p in prose for found in stated_sources(p)),
+        ]
+        yield from _first_of_each(findings)
+
+
+class _Reader:
+    def __init__(self, files: FileIndex, survey: Survey) -> None:
+        self.files = files
+        self.identity = identify(files, survey.source)
+        self.readmes = documents.folder_readmes(files)
+        self.seen: set[str] = set()
+        self.passages: list[Passage] = []
+        self.results: list[Result] = []
+        self.unasked: set[str] = set()
+        """Sub-folders' READMEs that nothing points to."""
+        self.budget = _MOST_INSTRUCTIONS
+
+    def read_all(self) -> None:
+        for path in documents.root_documents(self.files):
+            self._read(path, 0)
+        if not any(map(_is_analysis, self.results)):
+            self.unasked = {p for p in self.readmes.values() if p.count("/") < 3} - self.seen
+            for path in self.readmes.values():
+                if path in self.unasked:
+                    self._read(path, _LINK_DEPTH)
+
+    def binds(self, passage: Passage, chosen: list[Candidate]) -> bool:
+        """A side folder's requirements count only when its commands are planned."""
+        path = passage.path
+        return path not in self.unasked or any(c.instruction.passage.path == path for c in chosen)
+
+    def _read(self, path: str, depth: int) -> None:
+        if path in self.seen or len(self.seen) >= _MOST_DOCUMENTS:
+            return
+        self.seen.add(path)
+        try:
+            passages = self.files.parsed(path, read_passages)
+        except UnreadableError as error:
+            self.results.append(
+                Finding("unreadable-file", f"{error}.", path, severity="warning", value=path)
+            )
+            return
+        self.passages += passages
+        follower = Follower(Terminal(self.files, parent(path), self.identity))
+        for passage in passages:
+            self._follow(follower, passage)
+            for other in documents.linked(self.files, passage, self.readmes):
+                if depth < _LINK_DEPTH:
+                    self._read(other, depth + 1)
+
+    def _follow(self, follower: Follower, passage: Passage) -> None:
+        for instruction in instructions_in(passage) if self.budget >= 0 else ():
+            self.budget -= 1
+            if self.budget < 0:
+                message = (
+                    f"Only the first {_MOST_INSTRUCTIONS} commands of the instructions were read."
+                )
+                line = instruction.statement.line
+                self.results.append(
+                    Finding("too-many-commands", message, passage.path, line, severity="warning")
+                )
+                return
+            self.results.extend(follower.follow(instruction))
+
+
+def _only(kind: type[T], results: list[Result]) -> list[T]:
+    return [result for result in results if isinstance(result, kind)]
+
+
+def _first_of_each(items: Iterable[Need | Finding]) -> Iterable[Need | Finding]:
+    first: dict[tuple[str, str], Need | Finding] = {}
+    for item in items:
+        first.setdefault((item.kind, item.value), item)
+    return first.values()
+
+
+def _is_analysis(result: Result) -> bool:
+    if isinstance(result, Candidate):
+        told = result.instruction.form != "listed"
+        return result.step.role == "analysis" and told and not result.is_test
+    return isinstance(result, Refused) and result.refusal.is_analysis and bool(result.script)
+
+
+def _lacking(refused: list[Refused]) -> Iterator[Need]:
+    for item in refused:
+        if item.refusal.resource:
+            at = item.instruction
+            yield Need("resource", item.refusal.resource, at.passage.path, at.statement.line)
+
+
+def _environment(files: FileIndex, setups: list[Setup]) -> Iterator[Detection]:
+    """State the installs for the whole artifact, but a sub-project's for its folder alone."""
+    by_folder: dict[str, list[Setup]] = {}
+    code = files.with_suffix(".py", ".ipynb")
+    for setup in setups:
+        by_folder.setdefault(parent(setup.instruction.passage.path), []).append(setup)
+    for folder, group in by_folder.items():
+        found = list(choose_setups(group))
+        needs = [item for item in found if isinstance(item, Need)]
+        yield from (item for item in found if not isinstance(item, Need))
+        lists = [need for need in needs if need.kind.endswith("-file")]
+        if folder != "." and any(path.startswith(f"{folder}/") for path in code):
+            own = tuple(need for need in needs if need not in lists)
+            yield from (
+                [Declaration(group[0].instruction.passage.path, folder, "readme", 0, own)]
+                if own
+                else []
+            )
+        elif len({parent(need.value) for need in lists} - {"."}) > 1:
+            # Each sub-project's list already applies to the code beside it.
+            yield from (need for need in needs if need not in lists or parent(need.value) == ".")
+        else:
+            yield from needs

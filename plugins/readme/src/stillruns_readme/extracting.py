@@ -1,0 +1,191 @@
+"""Tells commands from prose and pasted output."""
+
+import re
+import shlex
+from collections.abc import Iterator
+
+from attrs import frozen
+
+from stillruns.api import (
+    Command,
+    Statement,
+    call_of,
+    install_of,
+    names,
+    program_name,
+    resource_for,
+    split_statements,
+)
+from stillruns_readme import vocabulary
+from stillruns_readme.passages import Passage
+
+_SHELLS = names("bash sh shell zsh console terminal shell-session shellsession commandline cmd bat")
+_UNLABELLED = names("text txt plaintext none python py powershell") | {""}
+_PROMPT = re.compile(
+    r"\s*(?:\([\w.-]+\) ?)?(?:[\w.-]+@[\w.-]+[: ][^\s$#]* ?[$#]|\[[^\]]{1,60}\][$#]|[$%>\u276f])\s+"
+)
+_START = re.compile(r"""[a-z./~$({][^\s:]*(?:\s|$)|(?:R|Rscript)\s|\w+=|["}]""")
+_FLOW = re.compile(r"(?:for \w+(?: in |;|$)|while |if \[)")
+_ENGLISH = names("the is are you your will this that which of with be can should please it sure")
+_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)([^`]{1,600})\1")
+_NAME = r"[\w./-]{1,200}\.(?:py|sh|ipynb|R|jl|pl)\b"
+_TOLD_TO_RUN = re.compile(
+    r"(?i:\b(?:run|running|execute|executing|launch|rerun)\b:?"
+    r"(?:\s+(?:the|our|this|all|cells|in|of|main|first|file|script|python|jupyter|notebook|shell)){0,5})"
+    rf"[\s:`*\"'\[]{{1,8}}({_NAME})"
+)
+_THEN = re.compile(
+    rf"(?i:[`*\"'\],\s]{{1,8}}(?:(?:and|then|followed by|finally)[,\s]+){{0,3}})[`*\"'\[]{{0,4}}({_NAME})"
+)
+_FIRST_NAME = re.compile(rf"(?<![\w./-])({_NAME})")
+_FORBIDDEN = re.compile(r"(?i)(?:\bnot|n't|\bnever|no need|without|\bavoid|instead of)\b[^.,;]*$")
+_INTERPRETERS = {"py": "python", "sh": "bash", "R": "Rscript", "jl": "julia", "pl": "perl"}
+
+
+@frozen
+class Instruction:
+    """One thing that the authors say to type."""
+
+    statement: Statement
+    passage: Passage
+    lead: str
+    """The prose that introduces it."""
+    form: str = "code"
+    """`code`, `inline`, or for a file's name alone: `named` after "run", `listed` in a list."""
+
+
+def instructions_in(passage: Passage) -> Iterator[Instruction]:
+    if passage.kind != "code":
+        found = [*_inline(passage), *_bare_lines(passage), *_named(passage)]
+        yield from sorted(found, key=lambda instruction: instruction.statement.line)
+    elif passage.language in _SHELLS or passage.language in _UNLABELLED:
+        for line, text in _command_lines(passage):
+            for statement in split_statements(text, line):
+                yield Instruction(statement, passage, passage.lead)
+
+
+def is_known(command: Command) -> bool:
+    """Say whether a command's first word is surely a program, and not prose or output."""
+    program, call = program_name(command), call_of(command)
+    if call.script and not call.interpreter:
+        return program.startswith(("./", "../")) or program.endswith(vocabulary.CODE_SUFFIXES)
+    known = program in vocabulary.KNOWN or call.interpreter or resource_for(program)
+    return bool(known or command.wrappers or install_of(command))
+
+
+def _looks_like_command(text: str) -> bool:
+    statements = split_statements(text) if _START.match(text) else []
+    if not statements or not statements[0].commands or _is_english(text):
+        return False
+    first = statements[0].commands[0]
+    return is_known(first) and (len(first.words) > 1 or first.program.startswith("./"))
+
+
+def _is_english(text: str) -> bool:
+    unquoted = re.split("[\"'#]", text, maxsplit=1)[0]
+    return not _ENGLISH.isdisjoint(unquoted.split()[1:]) and "<" not in text
+
+
+def _command_lines(passage: Passage) -> Iterator[tuple[int, str]]:
+    """Yield each command of a block, with the lines that continue it."""
+    lines = passage.text.split("\n")
+    prompted = any(_PROMPT.match(line) for line in lines)
+    filled = [line.strip() for line in lines if line.strip()]
+    if not prompted and all(line[:2] == "# " and _looks_like_command(line[2:]) for line in filled):
+        lines, prompted = [line.replace("# ", "$ ", 1) for line in lines], True
+    numbered = enumerate(lines, passage.line)
+    for number, line in numbered:
+        prompt = _PROMPT.match(line)
+        text = line[prompt.end() :] if prompt else line.strip().removeprefix("!")
+        if prompted and not prompt and not _looks_like_command(text):
+            continue
+        if (
+            _START.match(text)
+            and not _is_english(text)
+            and not _is_listing(text, bool(prompt), passage)
+        ):
+            yield number, _continued(text, numbered)
+
+
+def _is_listing(text: str, prompted: bool, passage: Passage) -> bool:
+    """Say whether a line only lists a file, or is code in another language."""
+    first, *rest = text.split()
+    if prompted or passage.language in _SHELLS or first.startswith("./"):
+        return False
+    if passage.language in ("python", "py"):
+        return not _looks_like_command(text) or "=" in rest[:1]
+    described = not rest or not rest[0].startswith("-") or rest[0] in ("-", "--", "->")
+    return first.endswith(vocabulary.CODE_SUFFIXES) and described
+
+
+def _continued(text: str, following: Iterator[tuple[int, str]]) -> str:
+    parts = [text.rstrip()]
+    depth, closer = _nesting(text) if _FLOW.match(text) else 0, _closer(text)
+    while closer or depth > 0 or parts[-1].endswith(("\\", "&&", "|")):
+        if (pair := next(following, None)) is None:
+            break
+        parts.append(line := pair[1].rstrip().removeprefix("> "))
+        depth += _nesting(line) if depth else 0
+        closer = "" if line.endswith(closer) else closer
+    return "\n".join(parts)
+
+
+def _nesting(line: str) -> int:
+    words = re.findall(r"(?:^|;)\s*+(for|while|if|done|fi)\b", line)
+    return sum(-1 if word in ("done", "fi") else 1 for word in words)
+
+
+def _closer(line: str) -> str:
+    """Give the end of the here-document or the quoted program that a line opens."""
+    opened = re.search(r"""<<-? ?['"]?([A-Z]+)|-[ce] (['"])(?!.*\2)""", line)
+    return opened[1] or opened[2] if opened else ""
+
+
+def _inline(passage: Passage) -> Iterator[Instruction]:
+    line, place = passage.line, 0
+    for span in _SPAN.finditer(passage.text):
+        line, place = line + passage.text.count("\n", place, span.start()), span.start()
+        text = span[2].replace("\n", " ").strip().removeprefix("$ ")
+        lead = passage.text[max(place - 300, 0) : place]
+        alone = text in ("make", "snakemake", "pytest") and re.search(
+            r"(?i)(run|type)\w*:? $", lead
+        )
+        if (alone or _looks_like_command(text)) and not _FORBIDDEN.search(lead[-60:]):
+            for statement in split_statements(text, line):
+                yield Instruction(
+                    statement, passage, lead if lead.strip() else passage.lead, "inline"
+                )
+
+
+def _bare_lines(passage: Passage) -> Iterator[Instruction]:
+    """Find commands that stand on lines of their own, with no markup."""
+    numbered = enumerate(passage.text.split("\n"), passage.line)
+    for number, line in numbered:
+        prompt = _PROMPT.match(line)
+        text = (line[prompt.end() :] if prompt else line).strip().replace("\\_", "_")
+        specific = re.match(r"(?:python|pip|conda|bash|sh|Rscript|cd|export)[0-9.]* |\./", text)
+        if (prompt or specific) and "`" not in text and _looks_like_command(text):
+            for statement in split_statements(_continued(text, numbered), number):
+                yield Instruction(statement, passage, passage.lead, "inline")
+
+
+def _named(passage: Passage) -> Iterator[Instruction]:
+    """Find "run x.py, then y.py", and the file that an item of an ordered list names."""
+    text = re.sub(r"\]\([^()\s]*+\)", "]", passage.text.replace("\\_", "_"))
+    mentions = []
+    for told in _TOLD_TO_RUN.finditer(text):
+        mention: re.Match[str] | None = told
+        while mention and not _FORBIDDEN.search(text[max(told.start() - 40, 0) : told.start()]):
+            mentions.append(mention)
+            mention = _THEN.match(text, mention.end())
+    in_order = re.search(r"(?i)\b(?:run|execut)[^.]*\border\b", passage.lead)
+    if not mentions and (passage.numbered or in_order) and not _FORBIDDEN.search(text[:60]):
+        mentions = [first] if (first := _FIRST_NAME.search(text, 0, 300)) else []
+    line, place = passage.line, 0
+    for mention in mentions:
+        line, place = line + text.count("\n", place, mention.start(1)), mention.start(1)
+        name = mention[1]
+        program = _INTERPRETERS.get(name.rpartition(".")[2], "jupyter nbconvert --execute")
+        form = "listed" if mention.re is _FIRST_NAME else "named"
+        for statement in split_statements(f"{program} {shlex.quote(name)}", line):
+            yield Instruction(statement, passage, text[max(place - 300, 0) : place], form)
