@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import posixpath
 import re
@@ -117,8 +118,8 @@ class TreeWriter:
             self._make_folders(parent(path))
             if path in self.written:
                 os.unlink(self.root / path)
-            # Exclusive creation refuses links, and names that differ only in a way the disk ignores.
-            with open(self.root / path, "xb") as file:
+            # Exclusive creation refuses links, and names that the disk cannot tell apart.
+            with open(self._place(path), "xb") as file:
                 self.written.add(path)
                 for chunk in chunks:
                     self.budget.spend(size=len(chunk))
@@ -148,8 +149,6 @@ class TreeWriter:
 
     @contextmanager
     def _placing(self, path: str) -> Iterator[str]:
-        import errno
-
         path = _inside(path, self.budget.label)
         self.budget.spend(files=1)
         try:
@@ -163,20 +162,26 @@ class TreeWriter:
                 raise ToolError(f"{_shown(path)} cannot be written: {error.strerror}.") from error
             self.leave_out("unreadable-file", path, "has a name that this disk cannot hold")
 
+    def _place(self, path: str) -> Path:
+        if os.name == "nt" and _NOT_ON_WINDOWS.search(path):
+            raise OSError(errno.EINVAL, "Windows reads this name as a device, a drive or a stream")
+        return self.root / path
+
     def _make_folders(self, path: str) -> None:
         missing = []
         while path not in self._folders:
             missing.append(path)
             path = parent(path)
         for index, folder in reversed(list(enumerate(missing))):
-            place = self.root / folder
+            place = self._place(folder)
             self.budget.spend(files=1 if index else 0)
             try:
                 place.mkdir()
                 place.chmod(0o755)
             except FileExistsError:
                 status = place.lstat()
-                if not stat.S_ISDIR(status.st_mode) or getattr(status, "st_reparse_tag", 0):
+                is_junction = getattr(status, "st_reparse_tag", 0)
+                if is_junction or not stat.S_ISDIR(status.st_mode):
                     raise
             self._folders.add(folder)
 
@@ -186,7 +191,7 @@ class TreeWriter:
             return False
         try:
             self._make_folders(parent(path))
-            os.symlink(target, self.root / path)
+            os.symlink(target, self._place(path))
         except (OSError, ValueError):
             self.leave_out("broken-link", path, "is a link that could not be made")
             return False
@@ -245,9 +250,7 @@ def _unpack(archive: Path, writer: TreeWriter) -> Unpacked:
 
 def _write(member: _Member, writer: TreeWriter) -> None:
     path, executable = member.path, bool(member.mode & 0o100)
-    if os.name == "nt" and _NOT_ON_WINDOWS.search(path):
-        writer.leave_out("unreadable-file", path, "has a name that Windows cannot hold")
-    elif member.kind == "folder":
+    if member.kind == "folder":
         writer.folder(path)
     elif member.kind == "file":
         writer.file(path, member.chunks(), executable, member.time)
@@ -416,7 +419,7 @@ def _is_absolute(path: str) -> bool:
 def _inside(name: str, label: str) -> str:
     """Normalise a member's name. Some zips have an entry `/` for their top folder."""
     path = "." if name == "/" else None if _is_absolute(name) else join(".", name)
-    if path is None or (os.name == "nt" and re.search(r"\\|^.:", path)):
+    if path is None:
         raise FetchError(f"{label} holds {_shown(name)!r}, which escapes its folder.")
     if "\0" in path or len(path) > _LONGEST_PATH or path.count("/") > 200:
         raise FetchError(f"{label} holds {_shown(name)!r}, which no disk can hold as a name.")

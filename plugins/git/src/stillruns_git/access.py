@@ -1,0 +1,109 @@
+"""What one fetch may reach, with which credentials, and how much it may download."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from http import HTTPStatus
+
+import requests
+from requests.auth import HTTPBasicAuth
+from requests.utils import get_netrc_auth
+
+from stillruns.api import (
+    FetchError,
+    Session,
+    format_seconds,
+    format_size,
+    http_session,
+    origin,
+    printable,
+    redact,
+    shorten,
+)
+from stillruns_git.address import Address
+
+
+class Access:
+    """The operator's trust, and any credentials, go no further than the first address's origin."""
+
+    def __init__(self, root: Address, trusted: bool, session: Session, closing: ExitStack) -> None:
+        self.session, self.limits, self.closing = session, session.limits, closing
+        self.root, self.trusted = root, trusted
+        self.credentials = root.credentials
+        if trusted and not root.credentials and root.scheme.startswith("http"):
+            self.credentials = get_netrc_auth(root.url)
+        self._downloaded = 0
+
+    def is_exempt(self, address: Address) -> bool:
+        """Say whether the address may be private, because the operator named its origin."""
+        return self.trusted and self._is_home(address.url)
+
+    def http(self, address: Address, *, from_artifact: bool, also: str = "") -> requests.Session:
+        """Open a session. `also` is a further URL that follows from the operator's own."""
+        allow = [self.root.url] if self.is_exempt(self.root) else []
+        allow += [also] if also and self.is_exempt(address) else []
+        trusted = self.trusted and not from_artifact
+        return self.closing.enter_context(http_session(self.limits, trusted=trusted, allow=allow))
+
+    def auth(self, address: Address, url: str) -> HTTPBasicAuth | None:
+        pair = address.credentials if origin(url) == origin(address.url) else None
+        pair = pair or (self.credentials if self._is_home(url) else None)
+        return HTTPBasicAuth(pair[0].encode(), pair[1].encode()) if pair else None
+
+    def spend(self, size: int) -> None:
+        self.reserve(size)
+        self._downloaded += size
+
+    def reserve(self, size: int) -> None:
+        """Refuse a download of known size before it starts."""
+        if self._downloaded + size > self.limits.download:
+            most = format_size(self.limits.download)
+            raise FetchError(f"{self.root.shown} is larger than {most} (limits.download).")
+
+    def quote(self, text: str) -> str:
+        """Make a server's words fit for an error. It may have echoed a token."""
+        user, password = self.credentials or ("", "")
+        for secret in (password, user if len(user) > 15 or not password else ""):
+            text = text.replace(secret, "***") if secret else text
+        return shorten(printable(redact(text)), 160).rstrip(".")
+
+    @contextmanager
+    def reaching(self, shown: str) -> Iterator[None]:
+        """Word a network failure afresh, since the library's message quotes whole URLs."""
+        try:
+            yield
+        except OSError as error:
+            raise FetchError(f"{shown} cannot be reached: {self._why(error)}.") from None
+
+    def _why(self, error: OSError) -> str:
+        causes = _causes(error)
+        if any(isinstance(cause, TimeoutError | requests.Timeout) for cause in causes):
+            return f"it was silent for {format_seconds(self.limits.network_time)}"
+        for kind, why in _FAILURES:
+            if isinstance(error, kind):
+                return why
+        reasons = [cause.strerror for cause in causes if isinstance(cause, OSError)]
+        return self.quote(str(next(filter(None, reasons), "the connection failed"))).lower()
+
+    def _is_home(self, url: str) -> bool:
+        return self.root.scheme != "file" and origin(url) == origin(self.root.url)
+
+
+_FAILURES = (
+    (requests.exceptions.SSLError, "its certificate or its TLS was not accepted"),
+    (requests.exceptions.ProxyError, "the proxy refused, or did not answer"),
+    (requests.exceptions.InvalidURL, "the address is not valid"),
+    (requests.TooManyRedirects, "it redirects without end"),
+)
+
+
+def status_of(response: requests.Response) -> str:
+    code = response.status_code
+    return f"HTTP {code} {HTTPStatus(code).phrase}" if code in set(HTTPStatus) else f"HTTP {code}"
+
+
+def _causes(error: BaseException | None) -> list[BaseException]:
+    chain: list[BaseException] = []
+    while error is not None and error not in chain:
+        chain.append(error)
+        error = error.__cause__ or error.__context__
+    return chain

@@ -1,0 +1,34 @@
+"""What the plugin registers. dulwich is imported only when there is a repository to read."""
+
+from collections.abc import Iterator
+
+from stillruns.api import Artifact, Detector, Fetcher, FileIndex, Need, Reference, Session, Survey
+from stillruns_git.address import is_git
+
+
+class GitFetcher(Fetcher):
+    name = "git"
+    # Any web address may be a repository, so a fetcher that knows the site goes first.
+    priority = -50
+
+    def recognises(self, reference: Reference) -> bool:
+        return is_git(reference)
+
+    def fetch(self, reference: Reference, session: Session) -> Artifact:
+        from stillruns_git.fetching import fetch_commit
+
+        return fetch_commit(reference, session)
+
+
+class CheckoutDate(Detector):
+    name = "git"
+    priority = 95
+
+    def detect(self, files: FileIndex, survey: Survey) -> Iterator[Need]:
+        folder = files.root / ".git"
+        if folder.is_symlink() or not folder.is_dir():
+            return
+        from stillruns_git.history import last_code_change
+
+        if date := last_code_change(folder, files.limits):
+            yield Need("date", date)
