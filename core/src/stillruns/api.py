@@ -1,5 +1,6 @@
 """All that a plugin may import."""
 
+from stillruns import wording
 from stillruns.commandlines.calls import (
     Call,
     call_of,
@@ -13,7 +14,6 @@ from stillruns.commandlines.calls import (
 )
 from stillruns.commandlines.installs import Install, install_of
 from stillruns.commandlines.splitting import Command, Statement, split_statements
-from stillruns import wording
 from stillruns.config import Config
 from stillruns.errors import (
     FetchError,
@@ -203,7 +203,7 @@ __all__ = [
     "shorten",
     "split_statements",
     "structure",
-    "wording",
     "unpack",
     "unpack_artifact",
+    "wording",
 ]

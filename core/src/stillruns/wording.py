@@ -88,7 +88,7 @@ def source_facts(report: Report) -> list[tuple[str, str]]:
     facts = [
         ("Source", source.reference),
         ("Identifier", source.identifier),
-        ("Version of", source.date),
+        ("Version date", source.date),
         ("Licence", source.license),
     ]
     return [(name, value) for name, value in facts if value]
@@ -100,7 +100,7 @@ def score_facts(report: Report) -> list[tuple[str, str]]:
     facts = [(name, f"{value:.0f} of 100") for name, value in scores.items() if value is not None]
     if (risk := report.forecast.risk) is not None:
         cause = f" ({label(report.forecast.cause).lower()})" if report.forecast.cause else ""
-        facts.append(("Forecast risk of failure", f"{risk:.0%}{cause}"))
+        facts.append(("Forecast risk", f"{risk:.0%}{cause}"))
     return facts
 
 

@@ -56,7 +56,7 @@ def _identifier(report: Report, rule: Rule) -> Judgement:
     identifier, kind = report.source.identifier, report.source.identifier_kind
     if not identifier:
         return "not-met", "It has no identifier."
-    evidence = f"{identifier} is {_KINDS.get(kind, f'an identifier of the kind {kind}')}."
+    evidence = f"Its identifier, {identifier}, is {_KINDS.get(kind, f'of the kind {kind}')}."
     if kind in rule.accept:
         return "met", evidence
     return "for-a-person" if kind in rule.provisional else "not-met", evidence
@@ -85,7 +85,7 @@ def _runs(report: Report, rule: Rule) -> Judgement:
     if not faults:
         return "not-checked", "The run did not finish, and nothing shows the artifact is at fault."
     places = _some([wording.place(b.path, b.line, b.cell) or b.cause for b in faults])
-    return "not-met", f"The run is stopped by {count(len(faults), 'fault')} in it: {places}."
+    return "not-met", f"The artifact has {count(len(faults), 'blocker')} of its own: {places}."
 
 
 def _results(report: Report, rule: Rule) -> Judgement:

@@ -1,6 +1,5 @@
 """The head and tail of each log, within one budget for the page."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -46,5 +45,5 @@ def _excerpt(path: Path) -> Excerpt:
 
 def _lines(data: bytes) -> list[str]:
     """Split as a terminal shows it: a progress bar leaves only its last state."""
-    lines = re.split(r"\r*\n", data.decode("utf-8", "replace").rstrip())
-    return [redact(printable(line.rpartition("\r")[2])) for line in lines]
+    lines = data.decode("utf-8", "replace").rstrip().split("\n")
+    return [redact(printable(line.rstrip("\r").rpartition("\r")[2])) for line in lines]

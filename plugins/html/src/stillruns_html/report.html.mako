@@ -30,9 +30,9 @@
     % if report.steps:
     <dt>Steps</dt><dd>${wording.tally(step.status for step in report.steps)}${", with remedies in place" if report.remedies else ""}</dd>
     % endif
-    % for status in ("granted", "candidate"):
+    % for status, name in (("granted", "Granted"), ("candidate", "Candidate for")):
     % if any(badge.status == status for badge in report.badges):
-    <dt>${label(status)}</dt><dd>${", ".join(badge.name for badge in report.badges if badge.status == status)}</dd>
+    <dt>${name}</dt><dd>${", ".join(badge.name for badge in report.badges if badge.status == status)}</dd>
     % endif
     % endfor
     % if href("fixes.patch"):

@@ -108,7 +108,10 @@ def _results(report: Report) -> Iterator[str]:
         [
             *(f"{name}: {text(value)}" for name, value in wording.score_facts(report)),
             *(_item(wording.label(c.result), c.path, c.detail) for c in report.comparisons),
-            *(_item(wording.label(c.result), None, f"Claim: {c.text}") for c in report.claims),
+            *(
+                _item(f"Claim, {wording.label(c.result).lower()}", None, c.text)
+                for c in report.claims
+            ),
         ]
     )
 
@@ -171,7 +174,7 @@ def _sandbox(report: Report) -> Iterator[str]:
 
 
 def _item(label: str, place: str | None, message: str, fix: str = "") -> str:
-    parts = [f"{text(label)}:", code(place) if place else "", text(message), _fix(fix)]
+    parts = [text(label) + (f", {code(place)}:" if place else ":"), text(message), _fix(fix)]
     return " ".join(filter(None, parts))
 
 

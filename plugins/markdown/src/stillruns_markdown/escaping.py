@@ -3,7 +3,7 @@
 import re
 
 _SPECIAL = re.compile(r"[\\`*\[\]<>|~&#$]|(?<![^\W_])_|_(?![^\W_])")
-_BLOCK_MARKER = re.compile(r"^(\d*)((?<=\d)[.)]|(?<!\d)[-+=:])")
+_BLOCK_MARKER = re.compile(r"^(\d*)((?<=\d)[.)](?!\S)|(?<!\d)[-+=:])")
 # Renderers link addresses and mentions even when they are escaped, but never inside code.
 _LINKABLE = re.compile(r"//|www\.|@|#\d|\w\.[^\W\d_]{2}", re.IGNORECASE)
 # GitHub's parser stops counting a long run of backticks, so no delimiter could outdo one.

@@ -1,7 +1,6 @@
 """The end of a log. A run wrote its contents."""
 
 import os
-import re
 from pathlib import Path
 
 from stillruns.api import printable, redact
@@ -20,6 +19,6 @@ def tail(out: Path, name: str | None) -> str:
             data = file.read(TAIL_BYTES)
     except OSError:
         return ""
-    lines = re.split(r"\r*\n", data.decode("utf-8", "replace").rstrip())[-TAIL_LINES:]
+    lines = data.decode("utf-8", "replace").rstrip().split("\n")[-TAIL_LINES:]
     # A progress bar leaves only its last state.
-    return redact(printable("\n".join(line.rpartition("\r")[2] for line in lines)))
+    return redact(printable("\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)))

@@ -1,0 +1,198 @@
+import os
+import re
+import struct
+import subprocess
+import sys
+from typing import get_args
+
+import pytest
+from attrs import evolve
+
+from stillruns.api import Output, Verdict, wording
+from stillruns_html import figures, stillruns_reporters
+from support.browser import chromium, lowest_contrast, overflow, unfold, visit
+from support.reports import (
+    PASSED,
+    SVG,
+    full_report,
+    large_report,
+    make_report,
+    png,
+    with_badges,
+    with_text,
+)
+from support.trees import write_tree
+
+HOSTILE = "\"'></title></pre></code><script>alert(1)</script><img src=x onerror=alert(2)>${1}"
+PHONE = {"width": 320, "height": 640}
+JPEG = b"\xff\xd8\xff\xe0\x00\x04ab\xff\xc0\x00\x11\x08"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+def write(report, out):
+    [reporter] = stillruns_reporters()
+    reporter.write(report, out)
+    return out / "report.html"
+
+
+def page_of(out, **step):
+    return write(make_report(steps=(evolve(PASSED, **step),)), out).read_text("utf-8")
+
+
+def page_with_outputs(out, files):
+    write_tree(out, files)
+    return page_of(out, outputs=tuple(Output(name, 1, name) for name in files))
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (png(8, 8), "png"),
+        (b"GIF89a\x08\x00\x08\x00", "gif"),
+        (JPEG + struct.pack(">HH", 8, 8), "jpeg"),
+        (SVG.format(""), "svg+xml"),
+        (JPEG + struct.pack(">HH", 60_000, 60_000), None),
+        (JPEG, None),
+        (png(8, 8, claimed=(60_000, 60_000)), None),
+        (png(8, 8) + bytes(figures.FIGURE_BYTES), None),
+        ("<html>", None),
+        ("", None),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_a_figure_is_embedded_by_its_content_and_within_caps(tmp_path, content, kind):
+    page = page_with_outputs(tmp_path, {"figure.png": content})
+    assert re.findall(r'src="data:image/([^;]+);', page) == ([kind] if kind else [])
+    assert ("Not shown" in page) == (not kind)
+
+
+def test_figures_share_one_budget(tmp_path):
+    heavy = png(8, 8).ljust(figures.FIGURE_BYTES, b"\0")
+    page = page_with_outputs(tmp_path, {f"{n}.png": heavy for n in range(7)})
+    assert page.count("<img") == figures.PAGE_BYTES // figures.FIGURE_BYTES
+    assert "2 images" in page
+
+
+def test_files_that_a_browser_would_run_are_not_linked(tmp_path):
+    names = ["page.html", "plot.svg", "data.xml", "javascript:a #1.csv"]
+    page = page_with_outputs(tmp_path, dict.fromkeys(names, "text"))
+    assert re.findall(r'<a href="([^#][^"]*)"', page) == ["./javascript%3Aa%20%231.csv"]
+    assert all(name in page for name in names)
+
+
+@pytest.mark.parametrize("name", ["link.png", "../private.png", "{root}/private.png", "pipe.png"])
+def test_only_regular_files_in_the_folder_are_read(tmp_path, name):
+    out = write_tree(tmp_path / "out", {})
+    (tmp_path / "private.png").write_text(SVG.format("private words"))
+    (out / "link.png").symlink_to(tmp_path / "private.png")
+    os.mkfifo(out / "pipe.png")
+    name = name.format(root=tmp_path)
+    page = page_of(out, log=name, outputs=(Output("a.png", 1, name),))
+    assert not re.search(r'private words|<img|href="\./', page)
+
+
+@pytest.mark.parametrize("lines", [200, 200_000])
+def test_a_long_log_keeps_its_head_and_tail(tmp_path, lines):
+    write_tree(tmp_path, {"a.log": "".join(f"line {n}.\n" for n in range(lines))})
+    page = page_of(tmp_path, log="a.log")
+    assert re.findall(r"line (\d+)\.", page) == [*map(str, [*range(20), *range(lines - 60, lines)])]
+    assert "The middle is left out" in page
+
+
+def test_a_log_is_cleaned(tmp_path):
+    write_tree(tmp_path, {"a.log": b"1%\r\x1b[31m100%\x1b[0m\xff\x00 https://me:pw@a.example\r\n"})
+    assert "\n100%\ufffd\ufffd https://a.example</pre>" in page_of(tmp_path, log="a.log")
+
+
+def test_the_template_loads_without_pygments():
+    code = (
+        "import sys, stillruns_html.page as page; page._template();"
+        "assert 'pygments.lexers' not in sys.modules; import mako.ext.pygmentplugin"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_page_is_complete_and_in_order(browser, tmp_path):
+    report = full_report(tmp_path)
+    with visit(browser, write(report, tmp_path)) as page:
+        assert page.locator("h2").all_inner_texts() == [
+            *("Blockers", "Remedies", "Steps", "Figures", "Results", "Badges"),
+            *("Warnings and notes", "Left out", "Environments", "Sandbox", "Not checked"),
+            "Feedback for the authors",
+        ]
+        first, second = page.locator(".blocker").all_inner_texts()
+        assert "plots.ipynb, cell 4, line 2" in first
+        assert wording.BLAMES["resources"] in second
+        assert "Seen in the code" in second
+        assert "Passed, remedies in place" in page.inner_text("#step-1")
+        assert page.evaluate("[...document.images].map(i => i.naturalWidth)") == [480, 480]
+        links = page.eval_on_selector_all("a", "all => all.map(a => a.getAttribute('href'))")
+        assert {"./fixes.patch", "./logs/2.log", "./documents/plots.ipynb"} <= set(links)
+        assert all(page.locator(link).count() == 1 for link in links if link.startswith("#"))
+        page.click(".feedback")
+        assert page.evaluate("getSelection().toString()").strip() == report.feedback
+
+
+@pytest.mark.parametrize(
+    ("scheme", "media", "dark"),
+    [("light", "screen", False), ("dark", "screen", True), ("dark", "print", False)],
+)
+def test_text_is_legible_in_every_medium(browser, tmp_path, scheme, media, dark):
+    with visit(browser, write(full_report(tmp_path), tmp_path), color_scheme=scheme) as page:
+        page.emulate_media(media=media)
+        used = page.evaluate("getComputedStyle(document.documentElement).colorScheme")
+        assert used == ("dark" if dark else "light")
+        assert lowest_contrast(page) >= 4.5
+        folded_log_shows = page.evaluate("document.querySelector('#step-1 .log').checkVisibility()")
+        assert folded_log_shows == (media == "print")
+
+
+@pytest.mark.parametrize("verdict", get_args(Verdict))
+def test_every_verdict_leads_the_page(browser, tmp_path, verdict):
+    steps = (evolve(PASSED, status="planned"),) if verdict == "not-run" else ()
+    path = write(with_badges(make_report(verdict, steps=steps)), tmp_path)
+    with visit(browser, path, viewport=PHONE) as page:
+        assert page.inner_text("h1") == wording.VERDICTS[verdict]
+        assert page.locator("h2").all_inner_texts() == ["Steps"] * len(steps) + ["Badges"]
+        assert not re.search(r"None|Passed|fixes\.patch", page.inner_text("body"))
+        assert lowest_contrast(page) >= 4.5
+        assert overflow(page) == 0
+
+
+def test_hostile_text_stays_text_and_fits_a_phone(browser, tmp_path):
+    report = with_text(full_report(tmp_path), HOSTILE + "W" * 300)
+    svg = SVG.format('<script>alert(3)</script><image href="x.png"/>')
+    write_tree(tmp_path, {"logs/2.log": HOSTILE + "W" * 3000, "outputs/trend.svg": svg})
+    with visit(browser, write(report, tmp_path), viewport=PHONE) as page:
+        unfold(page)
+        assert page.locator("script, [onerror]").count() == 0
+        assert page.locator("img").count() == 2
+        for selector in (".summary", ".message", "#step-2 .log", ".feedback"):
+            assert HOSTILE in page.inner_text(selector)
+        assert HOSTILE in page.title()
+        assert overflow(page) == 0
+
+
+def test_the_policy_would_stop_a_script_that_got_through(browser, tmp_path):
+    path = write(make_report(), tmp_path)
+    script = b"<main><script>document.title = 'ran'</script>"
+    path.write_bytes(path.read_bytes().replace(b"<main>", script))
+    with browser.new_page() as page:
+        page.goto(path.as_uri())
+        assert page.title().startswith("Runs as submitted")
+
+
+def test_a_large_report_stays_small_and_shows_its_failure(browser, tmp_path):
+    path = write(large_report(tmp_path), tmp_path)
+    assert path.stat().st_size < 2 * 2**20
+    with visit(browser, path) as page:
+        assert page.locator(".step").count() == 1000
+        assert page.locator("#steps > .step").count() == 20
+        assert page.locator("img").count() == figures.PAGE_FIGURES
+        assert "the last words" in page.inner_text("#step-1000")
+        assert "And 980 more" in page.inner_text("#step-1000")

@@ -1,0 +1,207 @@
+"""Reports for the badge mapper and the reporters, and the files that they name."""
+
+import struct
+import zlib
+
+import attrs
+
+from stillruns import api
+from stillruns.api import Blocker, Output, Remedy, Report, Source, StepResult
+from stillruns_badges import stillruns_badge_mappers
+from support.trees import write_tree
+
+GIT = Source(
+    "https://git.example/lab/moths",
+    "3f2a9c41d07be5586a1c0de4f7b2a9c41d07be55",
+    "git-commit",
+    license="MIT",
+    title="Moth abundance under street lighting",
+    date="2021-04-12",
+    fetcher="git",
+)
+PASSED = StepResult("fit.py", "python fit.py", "pass", printed=True)
+REMEDY = Remedy(
+    "undeclared-import",
+    "Installed seaborn, which no file declares.",
+    "fit.py",
+    "Add seaborn to requirements.txt.",
+)
+TRACEBACK = """Traceback (most recent call last):
+  File "plots.ipynb", line 2, in <module>
+    sites = pd.read_csv("/Users/ana/moths/sites.csv")
+FileNotFoundError: [Errno 2] No such file or directory: '/Users/ana/moths/sites.csv'"""
+SVG = (
+    '<svg xmlns="http://www.w3.org/2000/svg" width="480" height="300">'
+    '<path d="M40 20V260H460M40 240L150 170L260 190L450 50" fill="none" stroke="black"/>{}</svg>'
+)
+# Fields that hold one of a fixed set of words, or the name of a file beside the report.
+_FIXED = {"verdict", "status", "blame", "result", "role", "severity", "kept", "log", "document"}
+
+
+def png(width=480, height=300, claimed=None):
+    """Draw bars. `claimed` is a size for the header other than the true one."""
+
+    def chunk(kind, data):
+        checksum = zlib.crc32(kind + data)
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", checksum)
+
+    def row(y):
+        return bytes(90 if x % 60 > 15 and height - y < x // 2 else 255 for x in range(width))
+
+    header = struct.pack(">IIBBBBB", *(claimed or (width, height)), 8, 0, 0, 0, 0)
+    pixels = zlib.compress(b"".join(b"\0" + row(y) for y in range(height)))
+    chunks = chunk(b"IHDR", header) + chunk(b"IDAT", pixels) + chunk(b"IEND", b"")
+    return b"\x89PNG\r\n\x1a\n" + chunks
+
+
+def make_report(verdict="runs", source=GIT, **fields):
+    return Report(1, verdict, source, **{"summary": f"The verdict is {verdict}.", **fields})
+
+
+def blocker(blame="artifact", **fields):
+    return Blocker("code-error", blame, "It broke.", "Mend it.", "fit.py", 3, **fields)
+
+
+def with_badges(report, config_file=None):
+    mappers = stillruns_badge_mappers(api.Config(config_file))
+    return attrs.evolve(report, badges=tuple(b for m in mappers for b in m.badges(report)))
+
+
+def full_report(out):
+    """Make a report in which every section has something, and write its files into `out`."""
+    files = {
+        "logs/1.log": "".join(f"iteration {n}: loss {1 / n:.4f}\n" for n in range(1, 201)),
+        "logs/2.log": f"Reading the sites\n{TRACEBACK}\n",
+        "documents/plots.ipynb": "{}",
+        "outputs/counts.png": png(),
+        "outputs/trend.svg": SVG.format(""),
+        "outputs/fit.csv": "a,b\n",
+        "fixes.patch": "--- a\n+++ b\n",
+        "report.json": "{}",
+    }
+    write_tree(out, files)
+    report = make_report(
+        "partly-runs",
+        summary="1 of 3 steps passed. plots.ipynb reads a file that is not in the artifact.",
+        steps=_steps(),
+        blockers=_blockers(),
+        remedies=(REMEDY,),
+        findings=(
+            api.Finding("data-source", "The README says where to get the raw counts.", "README.md"),
+            api.Finding(
+                "unpinned",
+                "pandas has no version.",
+                "requirements.txt",
+                2,
+                None,
+                "warning",
+                "Pin it.",
+            ),
+        ),
+        left_out=(api.LeftOut("README.md", "It needs a cluster.", 40, "sbatch all.sh", True),),
+        environments=(_environment(),),
+        sandbox=api.SandboxRecord(
+            "bubblewrap",
+            "0.11.0",
+            "9c" * 32,
+            (api.CapRecord("memory", "8 GB", "cgroup"), api.CapRecord("disk", "20 GB", "watchdog")),
+        ),
+        comparisons=(api.Comparison("results/fit.csv", "equivalent", "Equal to 6 digits."),),
+        claims=(api.Claim("Abundance falls by 47%.", "not-found"),),
+        scores=api.Scores(rrs=62.0),
+        forecast=api.Forecast(0.4, "missing-data"),
+        not_checked=("Whether the results match the paper.", "Whether a second run agrees."),
+        feedback="Thank you for the artifact.\n\n1. plots.ipynb, cell 4: add sites.csv.",
+        started="2026-03-02T10:15:00Z",
+        seconds=94.2,
+        version="0.1.0",
+        plugins={"html": "0.1.0", "python": "0.1.0"},
+    )
+    return with_badges(report)
+
+
+def with_text(value, text):
+    """Put `text` in every free-text field of a record."""
+    if attrs.has(type(value)):
+        names = attrs.fields_dict(type(value)).keys() - _FIXED
+        return attrs.evolve(
+            value, **{name: with_text(getattr(value, name), text) for name in names}
+        )
+    if isinstance(value, tuple):
+        return tuple(with_text(item, text) for item in value)
+    if isinstance(value, dict):
+        return {text: text}
+    return text if isinstance(value, str) else value
+
+
+def large_report(out, size=1000):
+    """Make many steps, each with a long log and a figure. Only the last one fails."""
+    write_tree(out, {"long.log": ("x" * 150 + "\n") * 500, "last.log": "the last words\n"})
+    write_tree(out, {"plot.png": png(60, 40)})
+    outputs = tuple(Output(f"plot{n}.png", 90, "plot.png") for n in range(size))
+    steps = [
+        StepResult(f"s{n}.py", "python", "pass", log="long.log", outputs=outputs[n : n + 1])
+        for n in range(size - 1)
+    ]
+    last = StepResult("last.py", "python", "fail", log="last.log", outputs=outputs)
+    return make_report("partly-runs", steps=(*steps, last))
+
+
+def _steps():
+    outputs = tuple(
+        Output(f"results/{name}", 2400, f"outputs/{name}")
+        for name in ("counts.png", "trend.svg", "fit.csv")
+    )
+    ran = {"seconds": 12.5, "timeout": 1800, "environment": 0, "reason": "The README runs it."}
+    return (
+        attrs.evolve(PASSED, attempts=2, outputs=outputs, log="logs/1.log", **ran),
+        StepResult(
+            "plots.ipynb",
+            "jupyter execute plots.ipynb",
+            "fail",
+            folder="notebooks",
+            exit_code=1,
+            progress="3 of 12 cells",
+            log="logs/2.log",
+            document="documents/plots.ipynb",
+            **ran,
+        ),
+        StepResult("train.py", "python train.py", "skipped", reason="It is a script."),
+    )
+
+
+def _blockers():
+    return (
+        Blocker(
+            "missing-data",
+            "artifact",
+            "It reads /Users/ana/moths/sites.csv, which is not in the artifact.",
+            "Add sites.csv, and read it by a relative path.",
+            "plots.ipynb",
+            line=2,
+            cell=4,
+            detail=TRACEBACK,
+            step=1,
+            follow_on=("Cell 5: name 'sites' is not defined",),
+        ),
+        Blocker(
+            "hardware",
+            "resources",
+            "It asks for a GPU.",
+            "Fall back to the CPU.",
+            "train.py",
+            18,
+            observed=False,
+        ),
+    )
+
+
+def _environment():
+    versions = {"numpy": "1.20.2", "pandas": "1.2.4", "seaborn": "0.11.1"}
+    return api.EnvironmentRecord(
+        ("requirements.txt",),
+        (api.Need("pypi", "pandas", "requirements.txt", 2),),
+        tuple(api.Package(name, version, "pypi") for name, version in versions.items()),
+        ("Versions are those of 2021-04-12.",),
+        ("The activation hooks were not run.",),
+    )
