@@ -8,6 +8,7 @@ from attrs import evolve
 
 from stillruns.api import Need, Step
 from stillruns_readme import context
+from stillruns_readme.extracting import shows_output
 from stillruns_readme.following import Candidate, Refused
 from stillruns_readme.judging import Refusal
 from stillruns_readme.passages import Passage
@@ -39,11 +40,16 @@ def choose(
     if has_notebooks or any_analysis(bool) or any(r.refusal.is_analysis for r in refused):
         sift(lambda c: Refusal("It runs the project's own tests.") if c.is_test else None)
     if any_analysis(lambda c: not context.second_choice(c.instruction)):
-        sift(lambda c: ((why := context.second_choice(c.instruction)) and Refusal(why)) or None)
+        sift(_second_choice)
     if any_analysis(lambda c: context.size(c.instruction) == "quick"):
         sift(_full_run)
     sift(_Repeats())
     return candidates, passed_over
+
+
+def _second_choice(candidate: Candidate) -> Refusal | None:
+    reason = context.second_choice(candidate.instruction)
+    return Refusal(reason) if reason else None
 
 
 def _full_run(candidate: Candidate) -> Refusal | None:
@@ -74,18 +80,30 @@ class _Repeats:
 
     def __init__(self) -> None:
         self.seen: dict[object, Candidate] = {}
+        self.told: dict[str, Candidate] = {}
+        """The first command for each script that is not a transcript."""
         self.last: Candidate | None = None
 
     def __call__(self, candidate: Candidate) -> Refusal | None:
         step = candidate.step
         words = step.arguments if step.runner != "shell" else tuple(step.command.split())
-        key = (step.path, step.folder, words, tuple(sorted(step.variables.items())))
+        key = (
+            None if step.line else step.path,
+            step.folder,
+            words,
+            tuple(sorted(step.variables.items())),
+        )
         if earlier := self.seen.get(key):
             return Refusal(f"It repeats {_place(earlier)}.")
+        transcript = shows_output(candidate.instruction.passage)
+        if transcript and (earlier := self.told.get(step.path)):
+            return Refusal(f"It is a sample run of {_place(earlier)}.")
         last = self.last
         if last and last.step.role == step.role and _are_rivals(last, candidate):
             return Refusal(f"It is an alternative to {_place(last)}.")
         self.seen[key] = self.last = candidate
+        if not transcript and not step.line:
+            self.told.setdefault(step.path, candidate)
         return None
 
 

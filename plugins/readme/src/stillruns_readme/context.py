@@ -5,7 +5,8 @@ import re
 from stillruns_readme.extracting import Instruction
 
 _OFF_TOPIC = re.compile(
-    r"troubleshoot|\bfaq\b|known (?:issue|problem)|contribut|\bdevelop(?:ment|ers?|ing)\b"
+    r"troubleshoot|\bfaq\b|known (?:issue|problem)|contribut|\bdevelopers?\b"
+    r"|\bdevelop(?:ment|ing)(?:$| (?:install|set|env|guide|version|mode))"
     r"|uninstall|change ?log|releas(?:e|ing)\b|citation|\bcite\b|\blicen[sc]e$|clean ?up|debug"
 )
 _OTHER_SYSTEM = re.compile(r"(?i)\b(?:windows|mac ?os|os ?x|macs?|powershell)\b")
@@ -24,6 +25,7 @@ _QUICK = re.compile(
 _FULL = re.compile(
     r"(?i)\b(?:full|complete|entire)[ -](?:\w+ )?(?:run|exp|eval|repro|scale|vers)|^full"
 )
+_OPTIONAL = re.compile(r"(?i)\boptional|\bonly for\b|\bfor develop")
 _OWN_DATA = re.compile(r"(?i)\b(?:your|their) own\b|\bcustom (?:data|input)")
 
 
@@ -55,6 +57,10 @@ def not_for_us(instruction: Instruction) -> str | None:
 
 def is_alternative(instruction: Instruction) -> bool:
     return any(_ALTERNATIVE.search(cue) for cue in cues(instruction)[-2:])
+
+
+def is_optional(instruction: Instruction) -> bool:
+    return any(_OPTIONAL.search(cue) for cue in cues(instruction)[-2:])
 
 
 def size(instruction: Instruction) -> str:

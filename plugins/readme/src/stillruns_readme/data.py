@@ -9,18 +9,23 @@ from stillruns_readme.passages import Passage
 from stillruns_readme.prose import sentences
 
 _DATA = re.compile(
-    r"(?i)\bdata(?:sets?|bases?)?\b|\b(?:weights|checkpoints?|corpus|traces?|recordings|trajectories)\b"
+    r"(?i)\bdata(?:sets?|bases?|files?)?\b(?! (?:analy|process|scien))"
+    r"|\b(?:weights|checkpoints?|corpus|"
+    r"traces?|recordings|trajectories)\b"
     r"|pre-?trained|\b(?:input|raw|large) files\b|\.(?:csv|tsv|h5|h5ad|npz|npy|pkl|mat|nc)\b"
 )
+_DATA_HEADING = re.compile(r"data(?:sets?)?(?: (?:availab|source|download|access|file|and )|\W*$)")
 _OBTAIN = re.compile(
-    r"(?i)download|obtain|retriev|\bavailable\b|deposited|hosted|\baccess|be found|\bget\b|\bfetch"
+    r"(?i)download|obtain|retriev|\bavailable\b|deposited|hosted|\baccess(?:ed|ible)?\b"
+    r"|be found|\bget\b|\bfetch"
 )
 _PLACE = re.compile(
     r"(?i)(?:https?|ftp|s3|gs)://|\bdoi\b|\b10\.[0-9]{4,9}/|zenodo|figshare|dryad|kaggle|dataverse"
     r"|\bosf\b|google drive|dropbox|accession|\b(?:GSE|PRJ[NE][AB]|PXD|MSV)[0-9]{3}"
 )
-_ON_REQUEST = re.compile(
+_NAMED_SOURCE = re.compile(
     r"(?i)\b(?:up)?on (?:reasonable )?request|apply for access|request access|data use agreement"
+    r"|(?:be|were|was) (?:downloaded|obtained) from|\bdownload\b[^.]{0,60}\bfrom\b"
     r"|(?:controlled|restricted)[ -]access|contact (?:us|the authors?) (?:for|to)"
 )
 _FILE = re.compile(
@@ -34,11 +39,11 @@ _SOFTWARE = re.compile(
 
 def stated_sources(passage: Passage) -> Iterator[Finding]:
     has_place = bool(_PLACE.search(passage.text))
-    headed = any(_DATA.search(heading) for heading in passage.headings[-1:])
+    headed = any(_DATA_HEADING.search(heading) for heading in passage.headings[-1:])
     for line, sentence in sentences(passage):
         words = re.sub(r"\]\([^()\s]*+\)|\w++://\S++", " ", sentence)
         linked = _PLACE.search(sentence) or (has_place and "download" in words.lower())
-        told = (linked and _OBTAIN.search(words)) or _ON_REQUEST.search(words)
+        told = (linked and _OBTAIN.search(words)) or _NAMED_SOURCE.search(words)
         if (told and _DATA.search(words)) or (headed and (told or _PLACE.search(sentence))):
             message = f"The instructions say where to get data: {shorten(redact(sentence), 200)}"
             for name in dict.fromkeys(_FILE.findall(words)) or [""]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
+from attrs import evolve
+
 from stillruns.api import (
     Declaration,
     Detection,
@@ -14,14 +16,16 @@ from stillruns.api import (
     UnreadableError,
     is_aside,
     parent,
+    resource_for,
 )
 from stillruns_readme import documents
 from stillruns_readme.choosing import choose, share_resources
 from stillruns_readme.data import stated_sources
 from stillruns_readme.extracting import instructions_in
-from stillruns_readme.following import Candidate, Follower, Refused, Result
+from stillruns_readme.following import Candidate, Refused, Result, follow
 from stillruns_readme.identity import identify
 from stillruns_readme.installing import Setup, choose_setups
+from stillruns_readme.judging import Refusal
 from stillruns_readme.passages import Passage, read_passages
 from stillruns_readme.prose import python_hints, required_resources
 from stillruns_readme.terminal import Terminal
@@ -44,21 +48,21 @@ class ReadmeDetector(Detector):
         refused = _only(Refused, results)
         chosen, passed_over = choose(_only(Candidate, results), refused, has_notebooks)
         prose = [passage for passage in reader.passages if passage.kind == "prose"]
-        stated = [
-            (*pair, p) for p in prose if reader.binds(p, chosen) for pair in required_resources(p)
-        ]
+        # A side folder's requirements count only when its commands are planned.
+        idle = reader.unasked - {candidate.instruction.passage.path for candidate in chosen}
+        binding = [passage for passage in prose if passage.path not in idle]
+        stated = [(*pair, passage) for passage in binding for pair in required_resources(passage)]
         yield from share_resources(chosen, stated)
-        yield from (item.left_out() for item in (*refused, *passed_over))
         yield from _environment(files, _only(Setup, results))
-        needs = [*_only(Need, results), *(hint for p in prose for hint in python_hints(p))]
-        if not any(candidate.step.role == "analysis" for candidate in chosen):
+        needs = [need for need in _only(Need, results) if need.path not in idle]
+        needs += [hint for passage in binding for hint in python_hints(passage)]
+        if has_notebooks or any(candidate.step.role == "analysis" for candidate in chosen):
+            refused = [_as_other_route(item) for item in refused]
+        else:
             needs += _lacking(refused)
-        yield from _first_of_each(needs)
-        findings = [
-            *_only(Finding, results),
-            *(found for p in prose for found in stated_sources(p)),
-        ]
-        yield from _first_of_each(findings)
+        yield from (item.left_out() for item in (*refused, *passed_over))
+        sources = [finding for passage in prose for finding in stated_sources(passage)]
+        yield from _first_of_each([*needs, *_only(Finding, results), *sources])
 
 
 class _Reader:
@@ -82,11 +86,6 @@ class _Reader:
                 if path in self.unasked:
                     self._read(path, _LINK_DEPTH)
 
-    def binds(self, passage: Passage, chosen: list[Candidate]) -> bool:
-        """A side folder's requirements count only when its commands are planned."""
-        path = passage.path
-        return path not in self.unasked or any(c.instruction.passage.path == path for c in chosen)
-
     def _read(self, path: str, depth: int) -> None:
         if path in self.seen or len(self.seen) >= _MOST_DOCUMENTS:
             return
@@ -99,14 +98,14 @@ class _Reader:
             )
             return
         self.passages += passages
-        follower = Follower(Terminal(self.files, parent(path), self.identity))
+        terminal = Terminal(self.files, parent(path), self.identity)
         for passage in passages:
-            self._follow(follower, passage)
+            self._follow(terminal, passage)
             for other in documents.linked(self.files, passage, self.readmes):
                 if depth < _LINK_DEPTH:
                     self._read(other, depth + 1)
 
-    def _follow(self, follower: Follower, passage: Passage) -> None:
+    def _follow(self, terminal: Terminal, passage: Passage) -> None:
         for instruction in instructions_in(passage) if self.budget >= 0 else ():
             self.budget -= 1
             if self.budget < 0:
@@ -118,7 +117,7 @@ class _Reader:
                     Finding("too-many-commands", message, passage.path, line, severity="warning")
                 )
                 return
-            self.results.extend(follower.follow(instruction))
+            self.results.extend(follow(instruction, terminal))
 
 
 def _only(kind: type[T], results: list[Result]) -> list[T]:
@@ -137,6 +136,13 @@ def _is_analysis(result: Result) -> bool:
         told = result.instruction.form != "listed"
         return result.step.role == "analysis" and told and not result.is_test
     return isinstance(result, Refused) and result.refusal.is_analysis and bool(result.script)
+
+
+def _as_other_route(item: Refused) -> Refused:
+    """A container is only another way to the code that is planned, and so leaves no gap."""
+    if item.refusal.resource != resource_for("docker"):
+        return item
+    return evolve(item, refusal=Refusal("It is the container route, and the code runs natively."))
 
 
 def _lacking(refused: list[Refused]) -> Iterator[Need]:

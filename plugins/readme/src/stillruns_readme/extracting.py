@@ -14,17 +14,17 @@ from stillruns.api import (
     names,
     program_name,
     resource_for,
-    split_statements,
 )
 from stillruns_readme import vocabulary
 from stillruns_readme.passages import Passage
+from stillruns_readme.placeholders import split_with_placeholders
 
 _SHELLS = names("bash sh shell zsh console terminal shell-session shellsession commandline cmd bat")
 _UNLABELLED = names("text txt plaintext none python py powershell") | {""}
 _PROMPT = re.compile(
     r"\s*(?:\([\w.-]+\) ?)?(?:[\w.-]+@[\w.-]+[: ][^\s$#]* ?[$#]|\[[^\]]{1,60}\][$#]|[$%>\u276f])\s+"
 )
-_START = re.compile(r"""[a-z./~$({][^\s:]*(?:\s|$)|(?:R|Rscript)\s|\w+=|["}]""")
+_START = re.compile(r"""[a-z./~$({][^\s:]*(?:\s|$)|(?:R|Rscript)\s|[A-Z_][A-Z0-9_]*=|["}]""")
 _FLOW = re.compile(r"(?:for \w+(?: in |;|$)|while |if \[)")
 _ENGLISH = names("the is are you your will this that which of with be can should please it sure")
 _SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)([^`]{1,600})\1")
@@ -35,8 +35,10 @@ _TOLD_TO_RUN = re.compile(
     rf"[\s:`*\"'\[]{{1,8}}({_NAME})"
 )
 _THEN = re.compile(
-    rf"(?i:[`*\"'\],\s]{{1,8}}(?:(?:and|then|followed by|finally)[,\s]+){{0,3}})[`*\"'\[]{{0,4}}({_NAME})"
+    rf"(?i:[`*\"'\],\s]{{1,8}}(?:(?:and|then|followed by|finally)[,\s]+){{0,3}})"
+    rf"[`*\"'\[]{{0,4}}({_NAME})"
 )
+_CODE_LINK = re.compile(rf"\[[^\[\]\n]*+\]\(({_NAME})\)")
 _FIRST_NAME = re.compile(rf"(?<![\w./-])({_NAME})")
 _FORBIDDEN = re.compile(r"(?i)(?:\bnot|n't|\bnever|no need|without|\bavoid|instead of)\b[^.,;]*$")
 _INTERPRETERS = {"py": "python", "sh": "bash", "R": "Rscript", "jl": "julia", "pl": "perl"}
@@ -56,25 +58,36 @@ class Instruction:
 
 def instructions_in(passage: Passage) -> Iterator[Instruction]:
     if passage.kind != "code":
-        found = [*_inline(passage), *_bare_lines(passage), *_named(passage)]
+        found = [*_inline(passage), *_bare_lines(passage)]
+        typed = {word for at in found for c in at.statement.commands for word in c.words}
+        found += [at for at in _named(passage) if at.statement.commands[0].words[-1] not in typed]
         yield from sorted(found, key=lambda instruction: instruction.statement.line)
-    elif passage.language in _SHELLS or passage.language in _UNLABELLED:
+    elif passage.language in _SHELLS | _UNLABELLED and not re.match(r"\s*@\w+\{", passage.text):
         for line, text in _command_lines(passage):
-            for statement in split_statements(text, line):
+            for statement in split_with_placeholders(text, line):
                 yield Instruction(statement, passage, passage.lead)
+
+
+def shows_output(passage: Passage) -> bool:
+    """Say whether a block is the transcript of a session."""
+    prompted = {bool(_PROMPT.match(line)) for line in passage.text.split("\n", 20)[:20] if line}
+    return passage.kind == "code" and len(prompted) == 2 and "\\\n" not in passage.text
 
 
 def is_known(command: Command) -> bool:
     """Say whether a command's first word is surely a program, and not prose or output."""
     program, call = program_name(command), call_of(command)
     if call.script and not call.interpreter:
-        return program.startswith(("./", "../")) or program.endswith(vocabulary.CODE_SUFFIXES)
+        binary = re.fullmatch(r"\.\.?/(?:[\w.-]+/)*[\w-]+(?:\.out|\.x)?", program)
+        return bool(binary) or program.endswith(vocabulary.CODE_SUFFIXES)
+    if program == "." or re.fullmatch(r"v?[0-9.]+[x+]?|\w+", call.script):
+        return "/" in call.script or program in ("bash", "sh", "source")
     known = program in vocabulary.KNOWN or call.interpreter or resource_for(program)
     return bool(known or command.wrappers or install_of(command))
 
 
 def _looks_like_command(text: str) -> bool:
-    statements = split_statements(text) if _START.match(text) else []
+    statements = split_with_placeholders(text) if _START.match(text) else []
     if not statements or not statements[0].commands or _is_english(text):
         return False
     first = statements[0].commands[0]
@@ -151,7 +164,7 @@ def _inline(passage: Passage) -> Iterator[Instruction]:
             r"(?i)(run|type)\w*:? $", lead
         )
         if (alone or _looks_like_command(text)) and not _FORBIDDEN.search(lead[-60:]):
-            for statement in split_statements(text, line):
+            for statement in split_with_placeholders(text, line):
                 yield Instruction(
                     statement, passage, lead if lead.strip() else passage.lead, "inline"
                 )
@@ -165,13 +178,14 @@ def _bare_lines(passage: Passage) -> Iterator[Instruction]:
         text = (line[prompt.end() :] if prompt else line).strip().replace("\\_", "_")
         specific = re.match(r"(?:python|pip|conda|bash|sh|Rscript|cd|export)[0-9.]* |\./", text)
         if (prompt or specific) and "`" not in text and _looks_like_command(text):
-            for statement in split_statements(_continued(text, numbered), number):
+            for statement in split_with_placeholders(_continued(text, numbered), number):
                 yield Instruction(statement, passage, passage.lead, "inline")
 
 
 def _named(passage: Passage) -> Iterator[Instruction]:
     """Find "run x.py, then y.py", and the file that an item of an ordered list names."""
-    text = re.sub(r"\]\([^()\s]*+\)", "]", passage.text.replace("\\_", "_"))
+    text = _CODE_LINK.sub(r"\1", passage.text.replace("\\_", "_"))
+    text = re.sub(r"\]\([^()\s]*+\)", "]", text)
     mentions = []
     for told in _TOLD_TO_RUN.finditer(text):
         mention: re.Match[str] | None = told
@@ -187,5 +201,5 @@ def _named(passage: Passage) -> Iterator[Instruction]:
         name = mention[1]
         program = _INTERPRETERS.get(name.rpartition(".")[2], "jupyter nbconvert --execute")
         form = "listed" if mention.re is _FIRST_NAME else "named"
-        for statement in split_statements(f"{program} {shlex.quote(name)}", line):
+        for statement in split_with_placeholders(f"{program} {shlex.quote(name)}", line):
             yield Instruction(statement, passage, text[max(place - 300, 0) : place], form)

@@ -26,6 +26,7 @@ class Identity:
         return self.projects.get(_plain(name))
 
     def provider(self, program: str) -> str | None:
+        """Give the folder of the package that installs a command."""
         return self.programs.get(program)
 
 

@@ -15,7 +15,6 @@ _TOOLING = names("""
     pip poetry pipenv uv virtualenv virtualenvwrapper conda mamba wheel jupyter jupyterlab notebook
     nb-conda nb-conda-kernels pre-commit
 """)
-_OPTIONAL = re.compile(r"(?i)\boptional|\bonly for\b|\bfor develop")
 
 
 @frozen
@@ -55,7 +54,8 @@ def _listed(
     install: Install, name: str, at: Instruction, terminal: Terminal
 ) -> Iterator[tuple[str, str]]:
     matches = terminal.files.named(name.rpartition("/")[2])
-    path = terminal.find(name, at) or (matches[0] if len(matches) == 1 else None)
+    highest = [path for path in matches if path.count("/") == matches[0].count("/")]
+    path = terminal.find(name, at) or (highest[0] if len(highest) == 1 else None)
     if path and path in terminal.files:
         is_conda = install.manager == "conda" and path.endswith((".yml", ".yaml"))
         if is_conda or install.manager == "pip":
@@ -100,7 +100,7 @@ def _identity(need: Need) -> tuple[str, str]:
 
 def _passed_over(setup: Setup, taken: list[Setup]) -> str | None:
     at = setup.instruction
-    if any(_OPTIONAL.search(cue) for cue in context.cues(at)[-2:]):
+    if context.is_optional(at):
         return "The instructions call this install optional."
     earlier = taken[-1] if taken and setup.manager != "system" else None
     if not earlier or (earlier.instruction.passage == at.passage and at.form == "code"):

@@ -39,13 +39,14 @@ def stem_words(command: Command) -> list[str]:
 def refusal(command: Command) -> Refusal | None:
     """Give the reason why a reviewer's machine would not run this command."""
     tool, call, words = tool_of(command), call_of(command), command.words[1:]
-    if {"-h", "--help", "--version"} & set(words[-1:]):
+    if {"-h", "--help", "--version"} & set(words[-1:]) and tool not in vocabulary.LEFT_OUT:
         return Refusal("It only prints usage or a version.")
     if reason := vocabulary.LEFT_OUT.get(tool):
-        writes_file = command.writes and tool in ("cat", "echo", "head", "tail", "grep")
+        writes_file = command.writes and tool in vocabulary.TEXT_TOOLS
         return None if writes_file else Refusal(reason)
     if resource := resource_for(tool):
-        return Refusal(f"It needs {resource}.", True, resource)
+        prepares = words[:1] in (("build",), ("pull",), ("login",), ("configure",))
+        return Refusal(f"It needs {resource}.", not prepares, resource)
     if call.interpreter == "jupyter" and not call.script:
         return Refusal(_INTERACTIVE if {"notebook", "lab"} & set(words) else _MAINTAINS)
     if tool == "make":
@@ -91,11 +92,6 @@ def is_build(command: Command, makefile: str) -> bool:
         return not (analyses or any(map(_MAKE_ANALYSES.match, goals)))
     if tool in vocabulary.BUILDERS:
         return not {"run", "exec:java"} & set(command.words)
-    scripted = stem == ["setup", "py"] or stem in (
-        ["configure"],
-        ["build", "sh"],
-        ["compile", "sh"],
-    )
-    return (
-        scripted or is_download(command) or tool in vocabulary.FILE_TOOLS | {"sed", "cat", "echo"}
-    )
+    compiles = stem[0] in ("build", "compile") and stem[-1] == "sh"
+    scripted = compiles or stem in (["setup", "py"], ["configure"])
+    return scripted or is_download(command) or tool in vocabulary.FILE_TOOLS | vocabulary.TEXT_TOOLS

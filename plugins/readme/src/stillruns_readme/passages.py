@@ -7,7 +7,7 @@ from itertools import groupby
 
 from attrs import evolve, frozen
 
-from stillruns.api import FileIndex
+from stillruns.api import FileIndex, UnreadableError
 
 _UNDERLINE = re.compile(r"""([=\-~^*#+"'`])\1{2,}\s*""")
 _DIRECTIVE = re.compile(r"\s*\.\. (?:code-block|code|sourcecode|prompt):: *(\S*)")
@@ -15,6 +15,9 @@ _ITEM = re.compile(r"\s*(?:[-*+]|(?P<number>[0-9]{1,3}[.)]|#\.))\s+")
 _NUMBERED = re.compile(r"[\s*_(]*(?:(?:[0-9]{1,3})[.)]\s|(?i:step) [0-9])")
 _HTML_CODE = re.compile(r"</?(?:code|tt|kbd)>")
 _LONGEST_LINE = 2000
+"""Embedded images are cut here, and so do not count against `_MOST_TEXT`."""
+_MOST_TEXT = 500_000
+_MOST_LINES = 20_000
 
 
 @frozen
@@ -39,6 +42,8 @@ class Passage:
 def read_passages(files: FileIndex, path: str) -> list[Passage]:
     text = files.text(path).replace("\xa0", " ")
     lines = [line[:_LONGEST_LINE] for line in text.split("\n")]
+    if sum(map(len, lines)) > _MOST_TEXT or len(lines) > _MOST_LINES:
+        raise UnreadableError(f"{path} is too long to be read as instructions")
     name = path.lower()
     marked_up = name.endswith((".md", ".markdown", ".rmd")) or (
         not name.endswith(".rst") and "```" in text

@@ -9,7 +9,8 @@ from stillruns_readme.passages import Passage
 _END = re.compile(r"(?<=[.!?;])\s++|\n(?=\s*+[-*|])")
 _PYTHON = re.compile(
     r"(?i)\bpython[\s*`:(]{0,3}(?:version:? ?|v\.? ?|==? ?)?(2\.7|3\.[0-9]{1,2}|2(?![\w.]\w))"
-    r"(?:\.[0-9x]{1,2})?(?![0-9])([\s*`)]{0,3}(?:\+|(?:or|and) (?:later|above|higher|newer|greater)))?"
+    r"(?:\.[0-9x]{1,2})?(?![0-9])"
+    r"([\s*`)]{0,3}(?:\+|(?:or|and) (?:later|above|higher|newer|greater)))?"
 )
 _RESOURCES = {
     "a GPU": r"\bGPUs?\b|\bCUDA\b|\bNVIDIA\b|graphics card",
@@ -26,7 +27,9 @@ _RESOURCES = {
 }
 _PATTERNS = {name: re.compile(pattern, re.IGNORECASE) for name, pattern in _RESOURCES.items()}
 _REQUIRED = re.compile(
-    r"(?i)\brequire[sd]?\b|\bneed(?:s|ed)?\b|\bmust\b|\bnecessary|\bonly (?:runs?|works?)"
+    r"(?i)\brequires?\b|\b(?:is|are|be) (?:\w+ )?(?:required|needed)\b|(?:required|needed)\W*$"
+    r"|\b(?:set(?:ting)? up|create) (?:an?|the) (?:AWS|GCP|Azure)\b|\bneeds?\b"
+    r"|\bmust\b|\bnecessary|\bonly (?:runs?|works?)"
     r"|\b(?:runs?|works?) only|you (?:should|will) have|make sure (?:that )?you have|^\W*obtain"
 )
 _REQUIREMENTS = re.compile(r"requirement|prerequisite|pre-requisite|dependencies")

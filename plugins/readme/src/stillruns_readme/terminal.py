@@ -12,6 +12,7 @@ _FOLDER_HINT = re.compile(
     r"(?i)\b(?:from|in|inside|within|into|enter|(?:go|navigate|change|move) to)\s+(?:the\s+)?"
     r"(?:(?:folder|directory)\s+)?(?:`+([\w./-]+)`|([\w./-]+) (?:sub)?(?:folder|directory))"
 )
+_STANDS_FOR_ROOT = re.compile(r"(?i)repo|root|path.to|artifact|project|\ue000")
 _VARIABLE = re.compile(r"\$\{?(\w+)\}?|\$\((pwd)\)|`(pwd)`")
 
 
@@ -25,15 +26,24 @@ class Terminal:
         self.foreign: set[str] = set()
         """The names of clones and downloads that are not the artifact."""
         self.previous = home
-        self.moved = self.has_cloned = False
+        self.section = 0
+        self.moved = self.has_cloned = self.has_built = False
 
     @property
     def is_inside(self) -> bool:
         return self.folder in self.files.folders or self.folder in self.made
 
-    def new_section(self) -> None:
-        if self.folder not in self.files.folders:
+    def enter_section(self, section: int) -> None:
+        if section != self.section and self.folder not in self.files.folders:
             self.folder = self.home
+        self.section = section
+
+    def clone(self, operands: list[str]) -> None:
+        """The first clone may be the artifact under an earlier name. Later ones are not."""
+        address = next((word for word in operands if "/" in word), "")
+        if operands and self.has_cloned and not self.identity.is_own(address):
+            self.foreign.add(operands[-1].rstrip("/").rpartition("/")[2].removesuffix(".git"))
+        self.has_cloned = True
 
     def move(self, target: str) -> None:
         folder = self.previous if target == "-" else self._destination(target.replace("\\", "/"))
@@ -46,15 +56,11 @@ class Terminal:
         parts = target.strip("/").split("/")[-20:]
         if parts[0] not in self.foreign and parts[-1] != "..":
             # What comes before the artifact's own folders is the place of the clone.
-            for start in range(len(parts)):
-                if (folder := "/".join(parts[start:])) in self.files.folders:
+            for first in range(len(parts)):
+                if (folder := "/".join(parts[first:])) in self.files.folders:
                     return folder
             guessed = not self.moved and not target.startswith(("/", "~")) and len(parts) == 1
-            if (
-                guessed
-                or self.identity.is_own(parts[-1])
-                or re.search(r"(?i)repo|root|path.to|<", target)
-            ):
+            if guessed or self.identity.is_own(parts[-1]) or _STANDS_FOR_ROOT.search(target):
                 return "."
         return join(self.folder, target) or _ELSEWHERE
 

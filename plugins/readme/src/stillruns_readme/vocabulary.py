@@ -5,6 +5,7 @@ from stillruns.api import names
 CODE_SUFFIXES = (".py", ".sh", ".bash", ".ipynb", ".R", ".r", ".jl", ".pl")
 BUILDERS = names("make cmake ninja meson mvn ant gradle cargo gcc g++ cc clang gfortran javac f2py")
 FILE_TOOLS = names("mkdir chmod cp mv ln touch unzip tar gunzip gzip bunzip2 unxz xz 7z unrar")
+TEXT_TOOLS = names("sed cat echo head tail grep")
 DOWNLOADERS = names("wget curl gdown zenodo_get aria2c kaggle huggingface-cli fasterq-dump")
 TESTERS = names("pytest py.test nosetests nose tox nox unittest coverage ctest")
 WORKFLOWS = names("snakemake nextflow papermill quarto dvc doit torchrun mpirun mpiexec")

@@ -47,7 +47,9 @@ class ShellDetector(Detector):
         yield from reader.facts.values()
         for step, tracer in zip(stated, commands, strict=True):
             yield _command_facts(step, reader.without_own_programs(tracer))
-        found = list(drivers.script_steps(files, [p for p in scripts if p in reader.facts]))
+        found = list(
+            drivers.script_steps(files, [reader.facts[p] for p in scripts if p in reader.facts])
+        )
         found += [_workflow_step(files, reader.facts[p]) for p in workflows if p in reader.facts]
         # A file that the instructions use only to build is still theirs to run.
         taken = {*called, *(step.path for step in survey.steps)}
@@ -120,7 +122,7 @@ def _is_script(files: FileIndex, path: str) -> bool:
 
 def _stated_goals(files: FileIndex, stated: list[Step]) -> dict[str, list[str]]:
     """List the targets that steps ask of each Makefile. An empty one is the default."""
-    goals = defaultdict(list)
+    goals: dict[str, list[str]] = defaultdict(list)
     for step in stated:
         for statement in split_statements(step.command):
             for command in statement.commands:
@@ -145,6 +147,9 @@ def _trace_command(files: FileIndex, step: Step) -> Tracer:
 
 def _command_facts(step: Step, facts: CodeFacts) -> CodeFacts:
     """Facts go by file, so one bare command's lack of a resource must not excuse its fellows."""
+    if any(need.kind == "project" for need in step.needs):  # The package brings its own command.
+        own = step.command.partition(" ")[0]
+        facts = evolve(facts, needs=tuple(need for need in facts.needs if need.value != own))
     if step.line:
         return evolve(facts, needs=tuple(need for need in facts.needs if need.kind != "resource"))
     return evolve(facts, needs=tuple(evolve(need, line=None) for need in facts.needs))

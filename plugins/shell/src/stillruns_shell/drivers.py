@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping
 
-from stillruns.api import CodeFacts, FileIndex, LeftOut, Step, is_aside, names, parent
+from stillruns.api import CodeFacts, FileIndex, LeftOut, Step, is_aside, names, parent, resource_for
 from stillruns_shell.makefiles import read_makefile
 from stillruns_shell.snakefiles import workflow_folder
 
@@ -23,12 +23,15 @@ _CHORE_FOLDERS = names("ci test tests doc docs docker binder devtools conda-reci
 _ANALYSIS_CODE = (".py", ".ipynb", ".r", ".rmd", ".qmd", ".jl", ".sh", ".m", ".pl")
 
 
-def script_steps(files: FileIndex, scripts: list[str]) -> Iterator[Step | LeftOut]:
-    for path in scripts:
+def script_steps(files: FileIndex, scripts: list[CodeFacts]) -> Iterator[Step | LeftOut]:
+    for facts in scripts:
+        path = facts.path
         folder, name = parent(path), path.rpartition("/")[2]
         stem, command = name.rsplit(".", 1)[0].lower(), f"bash {shlex.quote(name)}"
         if _is_chore(path):
             yield LeftOut(path, "It installs, tests or maintains the project.")
+        elif not facts.uses and any(need.value == resource_for("docker") for need in facts.needs):
+            yield LeftOut(path, "It only starts a container.")
         elif _RUN_ALL.fullmatch(stem) or (_SHELL_DRIVER.fullmatch(stem) and path.count("/") < 2):
             reason = "Its name says that it runs the analysis."
             yield Step(path, "shell", command, "driver", reason, folder)

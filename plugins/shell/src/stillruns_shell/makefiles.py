@@ -42,12 +42,16 @@ class Makefile:
     path: str
     variables: dict[str, str] = Factory(lambda: dict(_DEFAULTS))
     rules: dict[str, Rule] = Factory(dict)
+    budget: int = 500_000
+    """The characters that expansions may still add: variables can multiply without end."""
 
     def expand(self, text: str, rule: Rule | None = None) -> str:
         def value(match: re.Match[str]) -> str:
             if match[0] in ("$<", "$^") and rule and rule.prerequisites:
                 return rule.prerequisites[0]
-            return self.variables.get(match[1], match[0])
+            found = self.variables.get(match[1], match[0])
+            self.budget -= len(found)
+            return found if self.budget > 0 else match[0]
 
         for _ in range(3):
             text = _REFERENCE.sub(value, text[:_LONGEST_LINE])
