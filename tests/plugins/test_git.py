@@ -2,13 +2,15 @@ import os
 import shlex
 import socket
 import sys
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 from attrs import evolve
 
 from stillruns import http
 from stillruns.api import FetchError, Reference, Session
-from support.gitserver import commit, git, serve_daemon, serve_http
+from support.gitserver import commit, git, running, serve_daemon, serve_http
 from support.trees import write_tree
 
 TOKEN = "made-up-token-1234"
@@ -220,6 +222,22 @@ def test_what_cannot_be_had_gets_one_line(root, server, fetch):
             with pytest.raises(FetchError, match=why) as caught:
                 fetch(text)
             assert str(caught.value).isprintable()
+
+
+def test_a_repository_that_lacks_a_blob(root, server, fetch):
+    commit(root / "r.git", {"kept": "1", "lost": "2"})
+    sha = git(root / "r.git", "rev-parse", "HEAD:lost")
+    (root / "r.git/.git/objects" / sha[:2] / sha[2:]).unlink()
+    assert found(fetch(root / "r.git")) == [("unreadable-file", "lost")]
+    with pytest.raises(FetchError, match=r"corruption on the remote side\.$"):
+        fetch(f"{server.url}/r.git")
+
+
+def test_a_web_page_is_no_repository(root, fetch):
+    write_tree(root, {"page/info/refs": "<html>"})
+    site = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=root))
+    with running(site), pytest.raises(FetchError, match="is not a git repository"):
+        fetch(f"http://127.0.0.1:{site.server_port}/page")
 
 
 @pytest.mark.parametrize("scheme", ["http", "git"])

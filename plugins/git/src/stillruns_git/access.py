@@ -1,5 +1,6 @@
 """What one fetch may reach, with which credentials, and how much it may download."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from http import HTTPStatus
@@ -11,6 +12,7 @@ from requests.utils import get_netrc_auth
 from stillruns.api import (
     FetchError,
     Session,
+    ToolError,
     format_seconds,
     format_size,
     http_session,
@@ -64,7 +66,7 @@ class Access:
         user, password = self.credentials or ("", "")
         for secret in (password, user if len(user) > 15 or not password else ""):
             text = text.replace(secret, "***") if secret else text
-        return shorten(printable(redact(text)), 160).rstrip(".")
+        return shorten(printable(redact(text)), 160).rstrip(".?")
 
     @contextmanager
     def reaching(self, shown: str) -> Iterator[None]:
@@ -72,6 +74,8 @@ class Access:
         try:
             yield
         except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise ToolError("The store's disk is full. Move it with STILLRUNS_CACHE.") from None
             raise FetchError(f"{shown} cannot be reached: {self._why(error)}.") from None
 
     def _why(self, error: OSError) -> str:

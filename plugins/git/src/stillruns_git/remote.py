@@ -65,6 +65,7 @@ class Remote:
         self._prefixes = [b"HEAD", b"refs/heads/", b"refs/tags/"]
         self._prefixes += [address.ref.encode()] if address.ref.startswith("refs/") else []
         self._chatter = 0
+        self._has_begun = False
 
     @cached_property
     def objects(self) -> PackBasedObjectStore:
@@ -121,8 +122,12 @@ class Remote:
         """Ask for one commit. Only if the server refuses, ask for history that may hold it."""
         tips = sorted({sha for name, sha in self.refs.items() if not name.endswith("^{}")})
         if len(want) == 40:
-            with suppress(RefusedError):
+            try:
                 return self._download([want], depth=1)
+            except RefusedError:
+                # A pack that began and broke off is no refusal, and history would be larger still.
+                if self._has_begun:
+                    raise
         return self._download([want] if want in tips else tips, depth=None)
 
     def _download(self, wants: list[str], depth: int | None) -> None:
@@ -135,6 +140,7 @@ class Remote:
         def write(data: bytes) -> int:
             self._access.spend(len(data))
             self._chatter -= len(data)
+            self._has_begun = True
             return pack.write(data)
 
         with self.reading():
