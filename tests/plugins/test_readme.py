@@ -55,6 +55,7 @@ def needs(found):
         ("README.md", "# T\n\n\tpython a.py -n 3\n", 3),
         ("README.md", "1. Do this:\n\n   ```\n   (env) me@pc:~/x$ python a.py -n 3\n   ```\n", 4),
         ("readme.md", "First.\nThen use `python a.py -n 3` here.\n", 2),
+        ("README.md", "Type **python a.py -n 3** now.", 1),
         ("README.md", "<pre>\npython a.py -n 3  # slow\n</pre>\n", 2),
         ("README.md", "```\n# python a.py -n 3\n```\n", 2),
         ("README.rst", "Use\n~~~\n\n.. code-block:: sh\n\n   python a.py -n 3\n", 6),
@@ -208,7 +209,9 @@ def test_what_is_left_out_has_its_reason(read, command, reason, is_analysis):
     assert reason in left.reason
 
 
-@pytest.mark.parametrize("arguments", ["--data CIFAR10", "--sizes [1,2]", "< in.txt > out.txt"])
+@pytest.mark.parametrize(
+    "arguments", ["--data CIFAR10", "--sizes [1,2]", "--title the end", "< in.txt > out.txt"]
+)
 def test_real_values_are_no_placeholders(read, arguments):
     assert len(only(Step, read(fenced(f"python a.py {arguments}")))) == 1
 

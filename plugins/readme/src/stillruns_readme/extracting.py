@@ -28,6 +28,7 @@ _START = re.compile(r"""[a-z./~$({][^\s:]*(?:\s|$)|(?:R|Rscript)\s|[A-Z_][A-Z0-9
 _FLOW = re.compile(r"(?:for \w+(?: in |;|$)|while |if \[)")
 _ENGLISH = names("the is are you your will this that which of with be can should please it sure")
 _SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)([^`]{1,600})\1")
+_BOLD_COMMAND = re.compile(r"\*\*(?=[^*`\n]{0,300}\.(?:py|sh)\b)([^*`\n]{1,300})\*\*")
 _NAME = r"[\w./-]{1,200}\.(?:py|sh|ipynb|R|jl|pl)\b"
 _TOLD_TO_RUN = re.compile(
     r"(?i:\b(?:run|running|execute|executing|launch|rerun)\b:?"
@@ -70,7 +71,8 @@ def instructions_in(passage: Passage) -> Iterator[Instruction]:
 
 def shows_output(passage: Passage) -> bool:
     """Say whether a block is the transcript of a session."""
-    prompted = {bool(_PROMPT.match(line)) for line in passage.text.split("\n", 20)[:20] if line}
+    lines = [line.strip() for line in passage.text.split("\n", 20)[:20]]
+    prompted = {bool(_PROMPT.match(line)) for line in lines if line[:1] not in ("", "#")}
     return passage.kind == "code" and len(prompted) == 2 and "\\\n" not in passage.text
 
 
@@ -95,7 +97,7 @@ def _looks_like_command(text: str) -> bool:
 
 
 def _is_english(text: str) -> bool:
-    unquoted = re.split("[\"'#]", text, maxsplit=1)[0]
+    unquoted = re.split("[\"'#]| --?[a-z]", text, maxsplit=1)[0]
     return not _ENGLISH.isdisjoint(unquoted.split()[1:]) and "<" not in text
 
 
@@ -104,8 +106,8 @@ def _command_lines(passage: Passage) -> Iterator[tuple[int, str]]:
     lines = passage.text.split("\n")
     prompted = any(_PROMPT.match(line) for line in lines)
     filled = [line.strip() for line in lines if line.strip()]
-    if not prompted and all(line[:2] == "# " and _looks_like_command(line[2:]) for line in filled):
-        lines, prompted = [line.replace("# ", "$ ", 1) for line in lines], True
+    if not prompted and all(line[:2] == "# " for line in filled):  # Root's prompt, or comments.
+        lines, prompted = [line.replace("# ", "", 1).strip() for line in lines], True
     numbered = enumerate(lines, passage.line)
     for number, line in numbered:
         prompt = _PROMPT.match(line)
@@ -156,7 +158,7 @@ def _closer(line: str) -> str:
 
 def _inline(passage: Passage) -> Iterator[Instruction]:
     line, place = passage.line, 0
-    for span in _SPAN.finditer(passage.text):
+    for span in _SPAN.finditer(_BOLD_COMMAND.sub(r"``\1``", passage.text)):
         line, place = line + passage.text.count("\n", place, span.start()), span.start()
         text = span[2].replace("\n", " ").strip().removeprefix("$ ")
         lead = passage.text[max(place - 300, 0) : place]

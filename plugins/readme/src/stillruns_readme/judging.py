@@ -63,7 +63,8 @@ def _script_refusal(command: Command) -> Refusal | None:
         return Refusal(_MAINTAINS)
     if re.search(r"install[._]\w+\(|Pkg\.|renv::", " ".join(call.options + call.arguments)):
         return Refusal(vocabulary.LEFT_OUT["npm"])
-    if stem != ["setup", "py"] and stem[0] in ("install", "uninstall", "setup", "bootstrap"):
+    installs = stem[0] in ("install", "uninstall", "setup", "bootstrap") and "data" not in stem
+    if installs and stem != ["setup", "py"]:
         return Refusal("It installs software. The environment is built from what is declared.")
     return None
 
@@ -92,6 +93,6 @@ def is_build(command: Command, makefile: str) -> bool:
         return not (analyses or any(map(_MAKE_ANALYSES.match, goals)))
     if tool in vocabulary.BUILDERS:
         return not {"run", "exec:java"} & set(command.words)
-    compiles = stem[0] in ("build", "compile") and stem[-1] == "sh"
+    compiles = stem[0] in ("build", "compile", "setup") and stem[-1] == "sh"
     scripted = compiles or stem in (["setup", "py"], ["configure"])
     return scripted or is_download(command) or tool in vocabulary.FILE_TOOLS | vocabulary.TEXT_TOOLS
