@@ -56,6 +56,7 @@ def needs(found):
         ("README.md", "1. Do this:\n\n   ```\n   (env) me@pc:~/x$ python a.py -n 3\n   ```\n", 4),
         ("readme.md", "First.\nThen use `python a.py -n 3` here.\n", 2),
         ("README.md", "Type **python a.py -n 3** now.", 1),
+        ("README", 'Type "python a.py -n 3".', 1),
         ("README.md", "<pre>\npython a.py -n 3  # slow\n</pre>\n", 2),
         ("README.md", "```\n# python a.py -n 3\n```\n", 2),
         ("README.rst", "Use\n~~~\n\n.. code-block:: sh\n\n   python a.py -n 3\n", 6),

@@ -29,6 +29,9 @@ _FLOW = re.compile(r"(?:for \w+(?: in |;|$)|while |if \[)")
 _ENGLISH = names("the is are you your will this that which of with be can should please it sure")
 _SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)([^`]{1,600})\1")
 _BOLD_COMMAND = re.compile(r"\*\*(?=[^*`\n]{0,300}\.(?:py|sh)\b)([^*`\n]{1,300})\*\*")
+_QUOTED_COMMAND = re.compile(
+    r'`[^`]*+`|["\u201c]((?:sudo|python|bash|sh)[0-9.]* [^"`\u201d]{1,300})["\u201d]'
+)
 _NAME = r"[\w./-]{1,200}\.(?:py|sh|ipynb|R|jl|pl)\b"
 _TOLD_TO_RUN = re.compile(
     r"(?i:\b(?:run|running|execute|executing|launch|rerun)\b:?"
@@ -156,9 +159,15 @@ def _closer(line: str) -> str:
     return opened[1] or opened[2] if opened else ""
 
 
+def _with_code_marks(text: str) -> str:
+    """Put backticks in place of the bold or the quotes round a command, keeping the length."""
+    text = _BOLD_COMMAND.sub(r"``\1``", text)
+    return _QUOTED_COMMAND.sub(lambda match: f"`{match[1]}`" if match[1] else match[0], text)
+
+
 def _inline(passage: Passage) -> Iterator[Instruction]:
     line, place = passage.line, 0
-    for span in _SPAN.finditer(_BOLD_COMMAND.sub(r"``\1``", passage.text)):
+    for span in _SPAN.finditer(_with_code_marks(passage.text)):
         line, place = line + passage.text.count("\n", place, span.start()), span.start()
         text = span[2].replace("\n", " ").strip().removeprefix("$ ")
         lead = passage.text[max(place - 300, 0) : place]
