@@ -14,6 +14,7 @@ from stillruns.commandlines.calls import (
 )
 from stillruns.commandlines.installs import Install, install_of
 from stillruns.commandlines.splitting import Command, Statement, split_statements
+from stillruns.conda import CondaPackage
 from stillruns.config import Config
 from stillruns.errors import (
     FetchError,
@@ -23,7 +24,7 @@ from stillruns.errors import (
     UnreadableError,
     UsageError,
 )
-from stillruns.files import FileIndex, is_aside, is_litter, join, parent
+from stillruns.files import FileIndex, declared_for, is_aside, is_litter, join, parent
 from stillruns.hookspecs import hookimpl
 from stillruns.http import http_session, origin, public_addresses
 from stillruns.protocols import (
@@ -37,6 +38,7 @@ from stillruns.protocols import (
     Site,
     Toolchain,
 )
+from stillruns.provisioning import inside
 from stillruns.records.execution import (
     INDEXES,
     INPUT,
@@ -52,6 +54,7 @@ from stillruns.records.execution import (
     Mount,
     Outcome,
     Package,
+    Pins,
     Reading,
     Remedy,
     Request,
@@ -78,6 +81,7 @@ from stillruns.records.report import (
     Comparison,
     Criterion,
     EnvironmentRecord,
+    Fix,
     Forecast,
     Output,
     Report,
@@ -116,6 +120,7 @@ __all__ = [
     "CodeFacts",
     "Command",
     "Comparison",
+    "CondaPackage",
     "Config",
     "Criterion",
     "Declaration",
@@ -130,6 +135,7 @@ __all__ = [
     "Fetcher",
     "FileIndex",
     "Finding",
+    "Fix",
     "Forecast",
     "Install",
     "LeftOut",
@@ -140,6 +146,7 @@ __all__ = [
     "Outcome",
     "Output",
     "Package",
+    "Pins",
     "Plan",
     "PlannedStep",
     "Reading",
@@ -175,6 +182,7 @@ __all__ = [
     "code_names",
     "command_needs",
     "count",
+    "declared_for",
     "decode",
     "digest",
     "file_run_by",
@@ -182,6 +190,7 @@ __all__ = [
     "format_size",
     "hookimpl",
     "http_session",
+    "inside",
     "install_of",
     "is_archive",
     "is_aside",

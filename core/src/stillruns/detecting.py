@@ -1,15 +1,17 @@
 """From a tree to a survey, through each detector in turn."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from attrs import evolve
 
-from stillruns.files import FileIndex
+from stillruns.files import FileIndex, is_aside
 from stillruns.plugins import boundary
 from stillruns.protocols import Detector
 from stillruns.records.plan import Code, CodeFacts, Declaration, LeftOut, Need, Step, Survey
 from stillruns.records.source import Artifact, Finding
 from stillruns.session import Session
+from stillruns.text import count
 
 _FIELDS = {
     Finding: "findings",
@@ -32,7 +34,17 @@ def survey_tree(artifact: Artifact, files: FileIndex, session: Session) -> Surve
             for detection in detector.detect(files, survey):
                 found[_FIELDS[type(detection)]].append(detection)
         survey = evolve(survey, **{k: (*getattr(survey, k), *new) for k, new in found.items()})
-    return survey
+    return evolve(survey, left_out=(*survey.left_out, *_unclaimed_code(files, survey, session)))
+
+
+def _unclaimed_code(files: FileIndex, survey: Survey, session: Session) -> Iterator[LeftOut]:
+    """List the kinds of code of which no detector spoke, so that they are not passed over."""
+    claimed = {item.path for item in (*survey.steps, *survey.left_out, *survey.facts)}
+    for suffix in session.config.section("code.suffixes", tuple[str, ...]):
+        paths = [p for p in files.with_suffix(suffix) if p not in claimed and not is_aside(p)]
+        if paths:
+            reason = f"No enabled plugin runs {suffix} files ({count(len(paths), 'file')})."
+            yield LeftOut(paths[0], reason, is_analysis=True)
 
 
 def _lfs_pointers(files: FileIndex) -> list[Finding]:

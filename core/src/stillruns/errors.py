@@ -1,5 +1,10 @@
 """Errors that end in one line for the user, never a traceback."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from stillruns.records.plan import Need
+
 
 class StillrunsError(Exception):
     """Base of every error that stillruns raises on purpose."""
@@ -32,8 +37,17 @@ class ToolError(StillrunsError):
 class UnmetNeedError(StillrunsError):
     """No environment can be built for what the artifact asks."""
 
-    def __init__(self, message: str, *, fix: str = "", log: str = "", ours: bool = False) -> None:
+    def __init__(
+        self,
+        message: str,
+        *,
+        need: "Need | None" = None,
+        fix: str = "",
+        log: str = "",
+        ours: bool = False,
+    ) -> None:
         super().__init__(message)
+        self.need = need
         self.fix = fix
         self.log = log
         self.ours = ours

@@ -30,6 +30,7 @@ _ASIDE = frozenset(
     | {"thirdparty", "3rdparty", "extern", "external", "codecheck", "template", "templates"}
     | {"_templates"}
 )
+_ENVIRONMENT_FOLDERS = ("binder", ".binder", "env", "envs", "environment", "requirements", "conda")
 
 
 def is_litter(name: str) -> bool:
@@ -40,6 +41,14 @@ def is_litter(name: str) -> bool:
 def is_aside(path: str) -> bool:
     """Say whether a path is vendored, hidden, a template or a certificate, and so never a step."""
     return any(part.lower() in _ASIDE or part[0] == "." for part in path.split("/")[:-1])
+
+
+def declared_for(path: str) -> str | None:
+    """Name the folder whose code an environment file speaks for, or None if it is set aside."""
+    folder = parent(path)
+    if posixpath.basename(folder).lower() in _ENVIRONMENT_FOLDERS:
+        folder = parent(folder)
+    return None if is_aside(f"{folder}/".removeprefix("./")) else folder
 
 
 def join(folder: str, path: str) -> str | None:

@@ -40,6 +40,8 @@ def make_plan(survey: Survey) -> Plan:
     ordered = [*stated_steps, *_by_data_flow(loose, facts)]
     steps, stacks = _share_stacks([(step, facts[step]) for step in ordered], survey)
     run = {step.path for step in chosen}
+    explained = {item.path for item in survey.left_out}
+    passed_over = [item for item in passed_over if item.path not in explained]
     left_out = [x for x in (*survey.left_out, *passed_over) if x.command or x.path not in run]
     return Plan(steps, stacks, _unique(left_out))
 

@@ -1,12 +1,8 @@
 """Finding and loading plugins. One that is off is never imported."""
 
-import sys
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
-from importlib.metadata import EntryPoint, distributions
-from pathlib import Path
+from importlib.metadata import EntryPoint
 from typing import Any, Literal, TypeVar
 
 import pluggy
@@ -14,9 +10,9 @@ from attrs import frozen
 
 from stillruns import hookspecs, protocols
 from stillruns.config import Config
+from stillruns.entrypoints import PLUGINS, installed, version_of
 from stillruns.errors import StillrunsError, ToolError, UsageError
 
-GROUP = "stillruns.plugins.v1"
 HOOKS: dict[type[protocols.Component], str] = {
     protocols.Fetcher: "stillruns_fetchers",
     protocols.Detector: "stillruns_detectors",
@@ -46,8 +42,7 @@ class Plugins:
         self._manager = pluggy.PluginManager("stillruns")
         self._manager.add_hookspecs(hookspecs)
         self._offered: dict[type, list[Any]] = {}
-        installed = _installed()
-        self.infos = [self._load(name, installed[name]) for name in sorted(installed)]
+        self.infos = [self._load(*found) for found in sorted(installed(PLUGINS).items())]
         states = {info.name: info for info in self.infos}
         for name in (*(config.plugins.enabled or ()), *config.plugins.disabled):
             if name not in states:
@@ -76,9 +71,8 @@ class Plugins:
                 yield component
 
     def _load(self, name: str, points: list[EntryPoint]) -> PluginInfo:
-        settings = self._config.plugins
-        version = _version(points[0].dist)
-        if name in settings.disabled or not (settings.enabled is None or name in settings.enabled):
+        version = version_of(points[0].dist)
+        if _is_off(name, self._config):
             return PluginInfo(name, version, "off", reason="the configuration turns it off")
         # The all-in-one and a separate install may both list the same target.
         if len(targets := sorted({point.value for point in points})) > 1:
@@ -109,21 +103,16 @@ def boundary(name: str) -> Iterator[None]:
         raise ToolError(f"The {name} plugin failed: {type(error).__name__}: {error}") from error
 
 
-@cache
-def _version(distribution: Any) -> str:
-    return str(distribution.version) if distribution else ""
+def load_command(point: EntryPoint, config: Config) -> Any:
+    """Import a plugin's subcommand, unless the plugin is off."""
+    package = point.module.partition(".")[0]
+    for name, points in installed(PLUGINS).items():
+        if points[0].module.partition(".")[0] == package and _is_off(name, config):
+            raise UsageError(f"`{point.name}` belongs to the plugin {name!r}, which is off.")
+    with boundary(package):
+        return point.load()
 
 
-def _installed() -> dict[str, list[EntryPoint]]:
-    """List entry points, except in the current folder: it may be a stranger's."""
-    here = Path.cwd()
-    folders = [entry for entry in sys.path if entry and Path(entry).absolute() != here]
-    found = defaultdict(list)
-    for distribution in distributions(path=folders):
-        for point in distribution.entry_points.select(group=GROUP):
-            found[point.name].append(point)
-    # A separate install comes before the bundled copy, whose version ends in +all.
-    return {
-        name: sorted(points, key=lambda point: _version(point.dist).endswith("+all"))
-        for name, points in found.items()
-    }
+def _is_off(name: str, config: Config) -> bool:
+    enabled, disabled = config.plugins.enabled, config.plugins.disabled
+    return name in disabled or (enabled is not None and name not in enabled)

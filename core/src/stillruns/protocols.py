@@ -6,12 +6,14 @@ The core orders objects of one kind by `priority`, highest first, and then by `n
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from attrs import frozen
+
+from stillruns.records.execution import Pins
 
 if TYPE_CHECKING:
     from stillruns.files import FileIndex
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
         Reading,
         Request,
     )
-    from stillruns.records.plan import Detection, Need, PlannedStep, Survey
+    from stillruns.records.plan import Detection, Need, Plan, PlannedStep, Survey
     from stillruns.records.report import Badge, Report
     from stillruns.records.source import Artifact, Reference
     from stillruns.session import Session
@@ -79,10 +81,21 @@ class Detector(Component):
     def detect(self, files: FileIndex, survey: Survey) -> Iterable[Detection]:
         """State facts about the tree. `survey` holds what detectors of higher priority said."""
 
+    def restate(
+        self, plan: Plan, files: FileIndex, declared: Mapping[str, str]
+    ) -> Mapping[str, str]:
+        """Return files, by path, from which this detector would read back the plan.
+
+        `declared` maps kinds of need to the values that those files must state.
+        """
+        return {}
+
 
 class Toolchain(Component):
     kinds: frozenset[str]
     """The kinds of need that it supplies. It is called only when one of them is present."""
+    common: tuple[tuple[Need, ...], ...] = ()
+    """The needs of each environment that `stillruns pull` prepares."""
 
     @abstractmethod
     def provide(self, needs: tuple[Need, ...], below: Environment, site: Site) -> Environment:
@@ -91,6 +104,10 @@ class Toolchain(Component):
     def attend(self, attempt: Attempt, output: Path) -> AbstractContextManager[object]:
         """Return a context to hold while a step runs and writes to `output`."""
         return nullcontext()
+
+    def pin(self, attempt: Attempt) -> Pins:
+        """Write down this toolchain's part of an environment in which the steps passed."""
+        return Pins()
 
 
 class Runner(Component):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
@@ -14,8 +14,11 @@ from stillruns.settings import EngineName
 from stillruns.store import Store
 
 if TYPE_CHECKING:
+    from subprocess import CompletedProcess
+
     from stillruns.conda import Conda
-    from stillruns.indexes import Indexes
+    from stillruns.janitor import Janitor
+    from stillruns.records.plan import Plan, Survey
     from stillruns.records.source import Artifact, Reference
     from stillruns.sandbox import Sandbox
 
@@ -44,10 +47,12 @@ class Session:
         return Plugins(self.config)
 
     @cached_property
-    def indexes(self) -> Indexes:
-        from stillruns.indexes import find_indexes
+    def janitor(self) -> Janitor:
+        from stillruns.janitor import Janitor
 
-        return find_indexes(self.config.indexes)
+        janitor = Janitor()
+        self._closing.callback(janitor.close)
+        return janitor
 
     @cached_property
     def conda(self) -> Conda:
@@ -60,9 +65,7 @@ class Session:
         """The sandbox. Raises ToolError when no engine works."""
         from stillruns.sandbox import Sandbox
 
-        sandbox = Sandbox(self, self._engine)
-        self._closing.callback(sandbox.close)
-        return sandbox
+        return Sandbox(self, self._engine)
 
     def scratch(self, name: str) -> Path:
         """Make an empty folder that lasts as long as the session."""
@@ -73,6 +76,24 @@ class Session:
         from stillruns.fetching import fetch_artifact
 
         return fetch_artifact(reference, self)
+
+    def detect(self, reference: Reference) -> tuple[Survey, Plan]:
+        """Fetch and plan, and run nothing."""
+        from stillruns.detecting import survey_tree
+        from stillruns.files import FileIndex
+        from stillruns.planning import make_plan
+
+        artifact = self.fetch(reference)
+        survey = survey_tree(artifact, FileIndex(artifact.root, self.limits), self)
+        return survey, make_plan(survey)
+
+    def run_tool(
+        self, name: str, argv: Sequence[str], variables: Mapping[str, str], stdin: str = ""
+    ) -> CompletedProcess[str]:
+        """Run a trusted program on the host. It must never be given an artifact's code."""
+        from stillruns.hosttools import run_tool
+
+        return run_tool(self, name, argv, variables, stdin)
 
     def close(self) -> None:
         self._closing.close()

@@ -3,8 +3,6 @@
 import hashlib
 import json
 import os
-import shutil
-import stat
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -16,6 +14,7 @@ from attrs import frozen
 
 from stillruns.errors import ToolError
 from stillruns.files import OUTPUT_MARKER
+from stillruns.folders import remove_tree, tree_size
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -33,30 +32,6 @@ class Entry:
 def digest(*parts: object) -> str:
     """Hash JSON-like values to a key."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
-
-
-def remove_tree(path: Path) -> None:
-    """Delete a folder, whatever permissions a run left in it."""
-    shutil.rmtree(path, ignore_errors=True)
-    if not os.path.lexists(path):
-        return
-    os.chmod(path, stat.S_IRWXU)
-    for folder, names, _ in os.walk(path):
-        for name in names:
-            if not os.path.islink(inner := os.path.join(folder, name)):
-                os.chmod(inner, stat.S_IRWXU)
-    shutil.rmtree(path, ignore_errors=True)
-
-
-def tree_size(root: Path, seen: set[int] | None = None) -> int:
-    """Add up disk use, counting once the files that are hard links of each other."""
-    seen = set() if seen is None else seen
-    total = 0
-    for folder, _, names in os.walk(root):
-        for status in (os.lstat(os.path.join(folder, name)) for name in names):
-            total += 0 if status.st_ino in seen else status.st_size
-            seen.add(status.st_ino)
-    return total
 
 
 class Store:

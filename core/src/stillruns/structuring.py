@@ -1,6 +1,7 @@
 """Typed records from what people write, with errors that name the key."""
 
 from collections.abc import Iterator
+from datetime import date
 from difflib import get_close_matches
 from functools import cache
 from typing import Any, TypeVar, get_args, get_origin
@@ -49,6 +50,7 @@ def _converter() -> cattrs.Converter:
     converter = cattrs.Converter(forbid_extra_keys=True)
     converter.register_structure_hook(Size, lambda value, _: parse_size(value))
     converter.register_structure_hook(Seconds, lambda value, _: parse_seconds(value))
+    converter.register_structure_hook(date, lambda value, _: date.fromisoformat(str(value)))
     converter.register_structure_hook(str, _text)
     converter.register_structure_hook(bool, _flag)
     converter.register_structure_hook(int, _positive)

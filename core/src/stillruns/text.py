@@ -5,7 +5,7 @@ import re
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _ANSI = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_USERINFO = re.compile(r"(?i)\b((?!ssh:)[a-z][a-z0-9+.-]{0,20}://)[^/\s]{1,1000}@")
+_USERINFO = re.compile(r"(://)(?!git@)[^/\s]{1,1000}@")
 _SECRET_PARAMETER = re.compile(
     r"(?i)([?&;#][\w-]{0,30}(?:token|key|secret|password|signature|view_only|private_link)=)"
     r"[^&\s'\"]+"
@@ -16,8 +16,9 @@ def decode(data: bytes) -> str:
     """Read bytes as people save them: UTF-8, UTF-16 or Windows-1252, with any line ends."""
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
-    text = str(best.best() or "")
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    # Bytes that are valid UTF-8 are UTF-8, however odd the text looks.
+    text = str(min(matches, key=lambda m: "utf_8" not in m.could_be_from_charset, default=""))
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

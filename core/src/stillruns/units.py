@@ -33,7 +33,7 @@ def format_size(size: float) -> str:
         if size < 1024:
             return f"{size:.1f}".removesuffix(".0") + f" {unit}"
         size /= 1024
-    return f"{size:.1f} TB"
+    return f"{size:.1f}".removesuffix(".0") + " TB"
 
 
 def format_seconds(seconds: float) -> str:

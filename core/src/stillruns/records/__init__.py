@@ -1,1 +1,1 @@
-"""The frozen records that move through the pipeline. Paths in an artifact are relative, with `/`."""
+"""The frozen records of the pipeline. Paths in an artifact are relative, with `/`."""

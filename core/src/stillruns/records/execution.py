@@ -14,6 +14,8 @@ INPUT = "/stillruns/in"
 """Where the sandbox shows `Request.files`."""
 OUTPUT = "/stillruns/out"
 """A writable folder in the sandbox, which comes back as `Outcome.output`."""
+INDEXES = "http://127.0.0.1:3141/index"
+"""Where a build finds `Request.indexes`. Nothing else answers in the sandbox."""
 
 Blame = Literal["artifact", "tool", "resources"]
 Cap = Literal["time", "memory", "processes", "disk"]
@@ -31,7 +33,7 @@ class Package:
     name: str
     version: str
     origin: str
-    """`pypi`, `conda`, or `source` when it was built here."""
+    """`pypi`, `conda`, `source` when built here from the index, or `artifact` for its own."""
     build: str = ""
     sha256: str = ""
 
@@ -63,6 +65,17 @@ class Environment:
     """What the artifact's own way of building would have done, and this build did not."""
     passed_on: tuple[Need, ...] = ()
     """Needs that a toolchain leaves to those after it."""
+    built_in_tree: bool = False
+    """True when the build wrote to the working copy, and steps must find what it wrote."""
+
+
+@frozen
+class Pins:
+    """Files that would make an environment the declared one."""
+
+    files: Mapping[str, str] = field(factory=dict, hash=False)
+    declared: Mapping[str, str] = field(factory=dict, hash=False)
+    """What a manifest must state to use them, by kind of need."""
 
 
 @frozen
@@ -76,8 +89,8 @@ class Request:
     """Texts by name, shown read-only under INPUT."""
     mounts: tuple[Mount, ...] = ()
     timeout: int | None = None
-    reach_indexes: bool = False
-    """For builds: the package indexes, and nothing else, answer through an HTTP proxy."""
+    indexes: tuple[str, ...] = field(default=(), repr=False)
+    """For builds: addresses of the operator's package indexes. The nth answers at INDEXES/n/."""
 
 
 @frozen
@@ -124,6 +137,8 @@ class Reading:
     """The executed document, by its name in `Outcome.output`."""
     progress: str = ""
     """How far it got, such as "12 of 30 cells"."""
+    has_more: bool = False
+    """Whether code beyond the failure is left, which going on past errors would reach."""
 
 
 @frozen
@@ -166,6 +181,7 @@ class Mend:
     drops: tuple[str, ...] = ()
     """Kinds of need, added by earlier mends, that this one replaces."""
     folder: str | None = None
+    variables: Mapping[str, str] = field(factory=dict, hash=False)
     make_folders: tuple[str, ...] = ()
     links: Mapping[str, str] = field(factory=dict, hash=False)
     """New names for existing files, both from the root."""

@@ -56,6 +56,8 @@ class StepResult:
     attempts: int = 0
     progress: str = ""
     printed: bool = False
+    remedied: bool = False
+    """Whether a remedy was in place for this step, or for one before it."""
     outputs: tuple[Output, ...] = ()
     log: str | None = None
     document: str | None = None
@@ -65,10 +67,19 @@ class StepResult:
 @frozen
 class EnvironmentRecord:
     declared_in: tuple[str, ...] = ()
-    needs: tuple[Need, ...] = ()
     packages: tuple[Package, ...] = ()
     notes: tuple[str, ...] = ()
     not_reproduced: tuple[str, ...] = ()
+
+
+@frozen
+class Fix:
+    """A change to one file, by kept copies of its two versions, or a new link."""
+
+    path: str
+    before: str | None = None
+    after: str | None = None
+    link: str | None = None
 
 
 @frozen
@@ -147,6 +158,10 @@ class Report:
     remedies: tuple[Remedy, ...] = ()
     findings: tuple[Finding, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
+    needs: tuple[Need, ...] = ()
+    """What the plan asks of the environment."""
+    fixes: tuple[Fix, ...] = ()
+    """Changes with which a copy passed without any remedy."""
     environments: tuple[EnvironmentRecord, ...] = ()
     sandbox: SandboxRecord | None = None
     comparisons: tuple[Comparison, ...] = ()

@@ -1,0 +1,17 @@
+"""conda environment files, and programs from conda-forge."""
+
+from stillruns.api import Config, Detector, Toolchain, hookimpl
+
+
+@hookimpl
+def stillruns_detectors() -> list[Detector]:
+    from stillruns_conda.detector import CondaDetector
+
+    return [CondaDetector()]
+
+
+@hookimpl
+def stillruns_toolchains(config: Config) -> list[Toolchain]:
+    from stillruns_conda.toolchain import CondaToolchain, Settings
+
+    return [CondaToolchain(config.section("pins.conda", Settings))]

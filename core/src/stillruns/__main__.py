@@ -1,0 +1,3 @@
+from stillruns.cli import main
+
+main()

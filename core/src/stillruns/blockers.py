@@ -1,0 +1,91 @@
+"""One list of all that stops an artifact, with follow-on errors grouped under their cause."""
+
+from attrs import evolve
+
+from stillruns.diagnosing import explain_absence
+from stillruns.records.execution import Blocker, Diagnosis
+from stillruns.records.plan import Plan, Survey
+from stillruns.text import shorten
+
+# After a first error, other kinds of error may only be its echo.
+_INDEPENDENT = frozenset({"missing-data", "missing-module", "network", "hardware", "syntax"})
+_NEEDS_EARLIER_STEPS = frozenset({"missing-data", "missing-output", "missing-program"})
+_MOST_FOLLOW_ON = 20
+
+
+class BlockerList:
+    def __init__(self, survey: Survey, plan: Plan) -> None:
+        self._survey, self._plan = survey, plan
+        self._blockers: list[Blocker] = []
+
+    def all(self) -> tuple[Blocker, ...]:
+        return tuple(self._blockers)
+
+    def add(self, blocker: Blocker) -> None:
+        self._blockers.append(blocker)
+
+    def add_step(
+        self, place: int, diagnoses: tuple[Diagnosis, ...], later: tuple[Diagnosis, ...]
+    ) -> None:
+        """Add a step's failures: its own, those met by going on, and those seen in its code."""
+        if not diagnoses:
+            return None
+        first, *others = (evolve(d.blocker, step=place) for d in (*diagnoses, *later))
+        if (cause := self._earlier_cause(first)) is not None:
+            return self._fold(cause, first)
+        self.add(first)
+        lead = len(self._blockers) - 1
+        for blocker in (*others, *self._seen_in_code(place, first)):
+            if self._is_known(blocker):
+                continue
+            if self._stands_alone(blocker, first):
+                self.add(blocker)
+            elif blocker.observed:
+                self._fold(lead, blocker)
+        return None
+
+    def _earlier_cause(self, blocker: Blocker) -> int | None:
+        """Find an earlier blocker of which this one is a repeat or a consequence."""
+        for index, earlier in enumerate(self._blockers):
+            if blocker.cause == "install" and earlier.message == blocker.message:
+                return index
+            if earlier.step is None or blocker.cause not in _NEEDS_EARLIER_STEPS:
+                continue
+            failed = self._plan.steps[earlier.step]
+            if blocker.subject in (*failed.facts.writes, *failed.step.expected):
+                return index
+            if failed.step.role == "build" and blocker.blame == "artifact":
+                return index
+        return None
+
+    def _stands_alone(self, blocker: Blocker, first: Blocker) -> bool:
+        if blocker.cause != "missing-data":
+            return blocker.cause in _INDEPENDENT or blocker.cause == first.cause == "missing-output"
+        assert blocker.step is not None
+        written = (path for step in self._plan.steps for path in step.facts.writes)
+        could_be_made = blocker.subject in written or first.cause in ("network", "limit")
+        return not could_be_made and (first.blame == "artifact" or blocker.blame == first.blame)
+
+    def _is_known(self, blocker: Blocker) -> bool:
+        name = (blocker.cause, blocker.subject, blocker.step)
+        return bool(blocker.subject) and any(
+            name == (known.cause, known.subject, known.step) for known in self._blockers
+        )
+
+    def _seen_in_code(self, place: int, first: Blocker) -> list[Blocker]:
+        facts = self._plan.steps[place].facts
+        fix = "Add it to the artifact, or say in the README where to get it."
+        absent = [
+            Blocker("missing-data", "artifact", f.message, fix, f.path, f.line, f.cell, f.value)
+            for f in self._survey.findings
+            if f.kind == "absent-input" and f.path == facts.path and first.cause != "install"
+        ]
+        explained = (explain_absence(blocker, self._survey) for blocker in absent)
+        return [evolve(blocker, step=place, observed=False) for blocker in explained]
+
+    def _fold(self, index: int, echo: Blocker) -> None:
+        cause = self._blockers[index]
+        path = echo.path if echo.step is None else self._plan.steps[echo.step].step.path
+        where = f"{path}, cell {echo.cell}" if echo.cell else path
+        follow_on = (*cause.follow_on, f"{where}: {shorten(echo.message, 160)}")
+        self._blockers[index] = evolve(cause, follow_on=follow_on[:_MOST_FOLLOW_ON])

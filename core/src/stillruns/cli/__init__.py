@@ -1,0 +1,98 @@
+"""The command line. Commands parse, call and print, and import their work only when invoked."""
+
+from __future__ import annotations
+
+import signal
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from stillruns.cli import checks, upkeep
+from stillruns.errors import StillrunsError
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
+    from stillruns.session import Session
+    from stillruns.settings import EngineName
+
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    """Adds plugins' commands by name, without importing them, and ends errors in one line."""
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in self.commands or not (point := _plugin_commands().get(cmd_name)):
+            return self.commands.get(cmd_name)
+        from stillruns.config import Config
+        from stillruns.plugins import load_command
+
+        return load_command(point, Config(ctx.params.get("config")))  # type: ignore[no-any-return]
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        super().format_commands(ctx, formatter)
+        if points := _plugin_commands():
+            with formatter.section("Commands from plugins"):
+                formatter.write_dl([(name, f"See `stillruns {name} --help`.") for name in points])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (StillrunsError, OSError) as error:
+            from stillruns.text import printable, redact
+
+            click.echo(f"stillruns: {redact(printable(str(error)))}", err=True)
+            ctx.exit(getattr(error, "exit_status", StillrunsError.exit_status))
+        except KeyboardInterrupt:
+            click.echo("stillruns: interrupted. Nothing is left running.", err=True)
+            ctx.exit(_INTERRUPTED)
+
+
+def _plugin_commands() -> dict[str, EntryPoint]:
+    from stillruns.entrypoints import COMMANDS, installed
+
+    return {name: points[0] for name, points in sorted(installed(COMMANDS).items())}
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="stillruns")
+@click.option(
+    "--config",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Overrides of the shipped configuration. [default: $STILLRUNS_CONFIG]",
+)
+@click.pass_context
+def commands(context: click.Context, config: Path | None) -> None:
+    """Check whether a research artifact still runs, and say what to fix.
+
+    \b
+    Example: stillruns run https://github.com/OWNER/REPOSITORY
+    """
+
+    def open_session(engine: EngineName | None = None) -> Session:
+        from stillruns.cli.progress import Progress
+        from stillruns.config import Config
+        from stillruns.session import Session
+
+        progress = context.with_resource(Progress())
+        context.meta["progress"] = progress
+        return context.with_resource(Session(Config(config), engine=engine, progress=progress))
+
+    context.obj = open_session
+
+
+for _command in (*checks.COMMANDS, *upkeep.COMMANDS):
+    commands.add_command(_command)
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    commands(prog_name="stillruns")

@@ -1,0 +1,107 @@
+"""The commands that take an artifact."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import stillruns
+from stillruns.cli.printing import json_option, plan_lines, result_lines, say, say_json
+
+if TYPE_CHECKING:
+    from stillruns.records.report import Report
+
+sandbox_option = click.option(
+    "--sandbox",
+    type=click.Choice(["docker", "bubblewrap"]),
+    help="[default: Docker if an engine answers, otherwise bubblewrap]",
+)
+_lfs_option = click.option("--allow-lfs", is_flag=True, help="Download Git LFS content too.")
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("source")
+@click.option("--out", type=_FOLDER, help="[default: work/<submission>/out]")
+@click.option("--no-run", is_flag=True, help="Fetch, plan and report, but run no code.")
+@click.option("--as-is", is_flag=True, help="Apply no remedy.")
+@click.option("--no-patch", is_flag=True, help="Skip the extra run that verifies fixes.patch.")
+@click.option("--no-llm", is_flag=True, expose_value=False, help="Consult no language model.")
+@click.option("--timeout", type=click.IntRange(1), metavar="S", help="Seconds for each step.")
+@_lfs_option
+@sandbox_option
+@json_option
+@click.pass_obj
+def run(
+    open_session: Any,
+    source: str,
+    out: Path | None,
+    no_patch: bool,
+    sandbox: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Run an artifact in the sandbox, and write a report.
+
+    SOURCE is a git URL, a folder or an archive.
+
+    \b
+    Example: stillruns run docs/examples/notebook --out report
+    """
+    from stillruns.reportfile import default_folder
+
+    out = out or default_folder(source)
+    session = open_session(sandbox)
+    report = stillruns.run(source, out, verify_fixes=not no_patch, session=session, **options)
+    files = [name for name in ("report.html", "report.md", "report.json") if (out / name).exists()]
+    lines = [*result_lines(report), f"Report: {click.format_filename(out / files[0])}"]
+    _finish(report, as_json, lines + [f"Patch: {out / 'fixes.patch'}"] * bool(report.fixes))
+
+
+@click.command()
+@click.argument("source")
+@json_option
+@click.pass_obj
+def detect(open_session: Any, source: str, as_json: bool) -> None:
+    """Show what would be run, and why. No code is run.
+
+    \b
+    Example: stillruns detect .
+    """
+    report = stillruns.detect(source, session=open_session())
+    lines = plan_lines(report) if report.verdict == "not-run" else result_lines(report)
+    _finish(report, as_json, list(lines))
+
+
+@click.command()
+@click.argument("source")
+@click.option("--out", type=_FOLDER, required=True, help="A new or empty folder.")
+@_lfs_option
+@json_option
+@click.pass_obj
+def fetch(open_session: Any, source: str, out: Path, allow_lfs: bool, as_json: bool) -> None:
+    """Put an artifact's files in a folder. No code is run.
+
+    \b
+    Example: stillruns fetch https://github.com/OWNER/REPOSITORY/tree/v1.0 --out copy
+    """
+    from stillruns.reportfile import safe_to_show
+
+    artifact = stillruns.fetch(source, out, allow_lfs=allow_lfs, session=open_session())
+    origin, findings = safe_to_show((artifact.source, artifact.findings))
+    if as_json:
+        return say_json({"source": origin, "findings": findings})
+    version = f" at {origin.identifier}" if origin.identifier else ""
+    return say(f"Fetched {origin.reference}{version} into {out}", *(f.message for f in findings))
+
+
+def _finish(report: Report, as_json: bool, lines: list[str]) -> None:
+    from stillruns.verdicts import EXIT_STATUS
+
+    say_json(report) if as_json else say(*lines)
+    click.get_current_context().exit(EXIT_STATUS[report.verdict])
+
+
+COMMANDS = (run, detect, fetch)

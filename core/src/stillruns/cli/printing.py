@@ -1,0 +1,87 @@
+"""Results on standard output."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from stillruns.records.report import Report
+
+_COLOURS = {"runs": "green", "pass": "green", "fails": "red", "fail": "red", "planned": "cyan"}
+_MOST = 10
+
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print only the result, as JSON."
+)
+
+
+def say(*lines: str) -> None:
+    if progress := click.get_current_context().meta.get("progress"):
+        progress.stop()
+    for line in lines:
+        click.echo(line)
+
+
+def say_json(value: object) -> None:
+    import attrs
+
+    say(json.dumps(value, indent=2, default=attrs.asdict))
+
+
+def result_lines(report: Report) -> Iterator[str]:
+    yield f"{_word(report.verdict)}: {report.summary}"
+    for step in report.steps:
+        yield f"  {_word(step.status, 7)} {_command(step.command, step.folder)}"
+    yield from _listing("Blockers", [*_blocker_lines(report)])
+    yield from _listing("Remedies", [remedy.detail for remedy in report.remedies])
+    judged = [f"{b.id} {b.status}" for b in report.badges if b.status != "not-evaluated"]
+    yield from [f"Badges: {', '.join(judged)}"] if judged else ()
+
+
+def plan_lines(report: Report) -> Iterator[str]:
+    from stillruns.wording import place
+
+    yield "Steps:" if report.steps else "No step was found."
+    for number, step in enumerate(report.steps, 1):
+        yield f"  {number}. {_command(step.command, step.folder)}\n     {step.reason}"
+    wanted: dict[str, dict[str, None]] = {}
+    for need in (need for need in report.needs if need.value):
+        wanted.setdefault(need.kind, {})[need.value] = None
+    yield from _listing("Needs", [f"{k}: {_some(list(v))}" for k, v in wanted.items()])
+    left_out = [f"{item.command or item.path}: {item.reason}" for item in report.left_out]
+    yield from _listing("Left out", left_out)
+    warnings = (finding for finding in report.findings if finding.severity == "warning")
+    lines = [f"{place(f.path, f.line, f.cell)}: {f.message}".removeprefix(": ") for f in warnings]
+    yield from _listing("Warnings", lines)
+
+
+def _blocker_lines(report: Report) -> Iterator[str]:
+    from stillruns.wording import place
+
+    for blocker in report.blockers if report.steps else ():
+        where = f"{place(blocker.path, blocker.line, blocker.cell)} " if blocker.path else ""
+        yield f"{where}[{blocker.cause}, {blocker.blame}] {blocker.message}\n    Fix: {blocker.fix}"
+
+
+def _listing(title: str, items: list[str]) -> Iterator[str]:
+    if items:
+        yield f"{title}:"
+    yield from (f"  {item}" for item in items[:_MOST])
+    if len(items) > _MOST:
+        yield f"  and {len(items) - _MOST} more, which --json lists"
+
+
+def _some(values: list[str]) -> str:
+    return ", ".join(values[:20]) + (f", and {len(values) - 20} more" if len(values) > 20 else "")
+
+
+def _command(command: str, folder: str) -> str:
+    return " ".join(command.splitlines()) + ("" if folder == "." else f"  (in {folder})")
+
+
+def _word(word: str, width: int = 0) -> str:
+    return click.style(word.ljust(width), fg=_COLOURS.get(word, "yellow"), bold=True)

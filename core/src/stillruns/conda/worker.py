@@ -1,0 +1,107 @@
+"""The child process that calls py-rattler. It reads one job, and prints one line of JSON."""
+
+import asyncio
+import json
+import os
+import sys
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+import rattler
+from rattler.exceptions import InvalidMatchSpecError, SolverError
+
+from stillruns.conda import CondaPackage
+
+# What the base offers, whatever the host has. With no __cuda, the solver takes CPU builds.
+_SYSTEM = {"__glibc": "2.34", "__linux": "5.10", "__unix": "0"}
+_SOLVER_TIME = timedelta(seconds=60)
+
+
+async def _solve(job: dict[str, Any]) -> dict[str, Any]:
+    as_of = job["as_of"] and datetime.fromisoformat(job["as_of"]).replace(tzinfo=UTC)
+    try:
+        records = await rattler.solve(
+            [job["channel"]],
+            [_spec(text) for text in job["specs"]],
+            gateway=rattler.Gateway(Path(job["cache"], "index"), client=_client(job)),
+            platforms=["linux-64", "noarch"],
+            virtual_packages=[_virtual(name, version) for name, version in _SYSTEM.items()],
+            exclude_newer=as_of and as_of + timedelta(days=1),
+            timeout=_SOLVER_TIME,
+        )
+    except (SolverError, InvalidMatchSpecError) as error:
+        return {"unsolvable": str(error)}
+    return {"packages": sorted(map(_describe, records), key=lambda entry: entry["file"])}
+
+
+async def _install(job: dict[str, Any]) -> dict[str, Any]:
+    await rattler.install(
+        [_record(CondaPackage(**entry), job["channel"]) for entry in job["packages"]],
+        job["folder"],
+        cache_dir=Path(job["cache"], "packages"),
+        platform=rattler.Subdir("linux-64"),
+        alternative_target_prefix=job["target"],
+        execute_link_scripts=False,
+        show_progress=False,
+        client=_client(job),
+    )
+    return {}
+
+
+def _spec(text: str) -> rattler.MatchSpec:
+    """Refuse a spec that names its own channel or file: authors write these."""
+    if "::" in text or "/" in text or "[" in text:
+        raise InvalidMatchSpecError(f"{text!r} names a source other than conda-forge")
+    return rattler.MatchSpec(text)
+
+
+def _client(job: dict[str, Any]) -> rattler.Client:
+    return rattler.Client.default_client(timeout=job["timeout"])
+
+
+def _virtual(name: str, version: str) -> rattler.GenericVirtualPackage:
+    return rattler.GenericVirtualPackage(
+        rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0")
+    )
+
+
+def _describe(record: rattler.RepoDataRecord) -> dict[str, Any]:
+    data = json.loads(record.to_json())
+    entry = {
+        "file": f"{record.subdir}/{record.file_name}",
+        "sha256": data.get("sha256", ""),
+        "noarch": data.get("noarch"),
+        "site_packages": data.get("python_site_packages_path"),
+    }
+    return {key: value for key, value in entry.items() if value is not None}
+
+
+def _record(locked: CondaPackage, channel: str) -> rattler.RepoDataRecord:
+    subdir, _, file_name = locked.file.partition("/")
+    package, base = locked.package, str(rattler.Channel(channel).base_url)
+    record = rattler.PackageRecord(
+        package.name,
+        package.version,
+        rattler.BuildString(package.build),
+        0,
+        subdir,
+        noarch=locked.noarch,  # type: ignore[arg-type]
+        sha256=bytes.fromhex(locked.sha256) or None,
+        python_site_packages_path=locked.site_packages,
+    )
+    return rattler.RepoDataRecord(record, file_name, base + locked.file, base)
+
+
+async def _answer(job: dict[str, Any]) -> None:
+    try:
+        answer = await {"solve": _solve, "install": _install}[job["action"]](job)
+    except Exception as error:
+        answer = {"error": str(error)}
+    print(json.dumps(answer), flush=True)
+    # py-rattler's threads can crash the interpreter's own shutdown.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    asyncio.run(_answer(json.load(sys.stdin)))

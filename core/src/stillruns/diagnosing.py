@@ -1,0 +1,197 @@
+"""Naming why a step did not pass. Runners know languages; the rules here hold for all of them."""
+
+import re
+from collections.abc import Collection
+from fnmatch import fnmatchcase
+
+from attrs import evolve
+
+from stillruns.errors import UnmetNeedError
+from stillruns.files import join
+from stillruns.plugins import boundary
+from stillruns.protocols import Attempt, Runner
+from stillruns.records.execution import Blocker, Cap, Diagnosis, Failure, Outcome, Reading
+from stillruns.records.plan import Need, Survey
+from stillruns.text import shorten
+from stillruns.units import format_seconds
+
+_MOST_FAILURES = 50
+_DETAIL = 4000
+_FURTHEST = (2**31,)
+_USAGE = re.compile(r"(?im)\A(?:.*\n){0,3}?\W{0,9}(?:\w+ )?(?:usage|synopsis)\b *(?::|$)")
+_SWALLOWED = re.compile(
+    r"(?im)^Traceback \(most recent call last\)|No such file or directory|"
+    r"^\W{0,9}(?:\w*error|\w*exception|fatal|failed|an error|could not|cannot|unable to)"
+    r"\b(?![\w ]{0,20}[:=] *[-+]?[\d.])(?![ \w]{0,20}\b(?:rate|bars?|of|is)\b)"
+)
+_ABSENCES = {
+    "lfs-pointer": "It is in Git LFS, and was not fetched.",
+    "submodule-absent": "It is in a submodule that could not be fetched.",
+    "data-source": "The authors say where to get the data.",
+}
+# Failures that a missing GPU, cluster or key cannot explain.
+_PLAINLY_ANOTHER = frozenset({"install", "syntax", "missing-module", "api-drift", "limit"})
+
+
+def diagnose(
+    failures: tuple[Failure, ...], outcome: Outcome, attempt: Attempt
+) -> tuple[Diagnosis, ...]:
+    exit_only = Failure("", f"It ended with exit status {outcome.exit_code}.", text=outcome.tail)
+    return tuple(_diagnose(f, attempt) for f in (failures or (exit_only,))[:_MOST_FAILURES])
+
+
+def _diagnose(failure: Failure, attempt: Attempt) -> Diagnosis:
+    diagnosis = _ask_runners(failure, attempt)
+    if not diagnosis and _USAGE.match(failure.text):
+        return _usage(attempt, failure.text)
+    diagnosis = diagnosis or Diagnosis(
+        Blocker("code-error", "artifact", shorten(failure.message), "Make it run without error.")
+    )
+    blocker = diagnosis.blocker
+    if blocker.path is None:
+        path = failure.path or attempt.planned.step.path
+        line = failure.line if failure.path else attempt.planned.step.line
+        blocker = evolve(blocker, path=path, line=line, cell=failure.cell)
+    blocker = evolve(blocker, detail=(blocker.detail or failure.text)[-_DETAIL:])
+    blocker = _for_want_of_resources(explain_absence(blocker, attempt.survey), attempt)
+    return evolve(diagnosis, blocker=blocker)
+
+
+def _ask_runners(failure: Failure, attempt: Attempt) -> Diagnosis | None:
+    for runner in attempt.site.session.plugins.all(Runner):
+        with boundary(runner.name):
+            if diagnosis := runner.diagnose(failure, attempt):
+                return diagnosis
+    return None
+
+
+def explain_absence(blocker: Blocker, survey: Survey) -> Blocker:
+    """An absent input is the artifact's fault only when nothing explains it."""
+    if (blocker.cause, blocker.blame) != ("missing-data", "artifact"):
+        return blocker
+    subject = "/" + blocker.subject.replace("\\", "/").casefold() + "/"
+    explanations = [
+        finding
+        for finding in survey.findings
+        if finding.kind in _ABSENCES
+        and (not finding.value or f"/{finding.value.strip('/').casefold()}/" in subject)
+    ]
+    if not explanations:
+        return blocker
+    finding = max(explanations, key=lambda finding: len(finding.value))
+    place = f" ({finding.path}, line {finding.line})" if finding.line else ""
+    why = _ABSENCES[finding.kind].removesuffix(".") + f"{place}."
+    fix = finding.fix or "Get the data as the authors describe, and put it where the code looks."
+    return evolve(blocker, blame="resources", message=f"{blocker.message} {why}", fix=fix)
+
+
+def _for_want_of_resources(blocker: Blocker, attempt: Attempt) -> Blocker:
+    """A failure proves little when the authors said that it takes something we do not have."""
+    own = [need for need in attempt.planned.facts.needs if need.kind == "resource"]
+    shared = [need for need in attempt.survey.needs if need.kind == "resource"]
+    stated = own or (shared if blocker.cause != "missing-data" else [])
+    if not stated or blocker.blame == "resources" or blocker.cause in _PLAINLY_ANOTHER:
+        return blocker
+    wanted = lacking_resource(stated[0])
+    message = f"{wanted.message} Without it: {blocker.message}"
+    return evolve(blocker, cause=wanted.cause, blame="resources", message=message, fix=wanted.fix)
+
+
+def lacking_resource(need: Need) -> Blocker:
+    words = need.value.lower()
+    cause = "credentials" if re.search(r"\b(key|account|token|licen[cs]e)", words) else "hardware"
+    return Blocker(
+        "network" if re.search("network|internet", words) else cause,
+        "resources",
+        f"It needs {need.value}, which the sandbox does not have.",
+        "A reviewer must run this where that is at hand. A small version without it would help.",
+        need.path,
+        need.line,
+        subject=need.value,
+    )
+
+
+def unmet_need(error: UnmetNeedError, needs: tuple[Need, ...]) -> Diagnosis:
+    declared = (need for need in needs if need.kind != "import" and need.path)
+    place = error.need or next(declared, Need(""))
+    blocker = Blocker(
+        "install",
+        "tool" if error.ours else "artifact",
+        str(error),
+        error.fix or "Declare versions that can be installed together on Linux.",
+        place.path,
+        place.line,
+        place.cell,
+        detail=error.log[-_DETAIL:],
+    )
+    return Diagnosis(blocker, reached=(-1,))
+
+
+def over_a_cap(cap: Cap, attempt: Attempt, reading: Reading, timeout: int | None) -> Diagnosis:
+    caps = {record.name: record.limit for record in attempt.site.session.sandbox.describe().caps}
+    limit = format_seconds(timeout or 0) if cap == "time" else caps[cap]
+    setting = "--timeout" if cap == "time" else f"limits.{cap} in the configuration"
+    progress = f", after {reading.progress}" if reading.progress else ""
+    blocker = Blocker(
+        "limit",
+        "resources",
+        f"It was stopped at the limit on {cap} ({limit}){progress}.",
+        f"Raise {setting}, or offer a smaller run that fits.",
+        attempt.planned.step.path,
+        attempt.planned.step.line,
+        next((failure.cell for failure in reading.failures), None),
+        subject=cap,
+    )
+    return Diagnosis(blocker, reached=_FURTHEST)
+
+
+def hollow_pass(
+    attempt: Attempt, printed: str, has_files: bool, produced: Collection[str]
+) -> tuple[Diagnosis, ...]:
+    """Find why an exit status of 0 is no evidence that the analysis ran."""
+    step = attempt.planned.step
+    if missing := [name for name in step.expected if not was_produced(name, produced)]:
+        return tuple(Diagnosis(not_written(name, step.path), reached=_FURTHEST) for name in missing)
+    if step.role == "build" or has_files:
+        return ()
+    if _USAGE.match(printed):
+        return (_usage(attempt, printed),)
+    if not printed:
+        message = "It ended without an error, but printed nothing and wrote no file."
+        fix = "Print or save the results, and let errors stop the run."
+        blocker = Blocker("no-output", "artifact", message, fix, step.path, step.line)
+        return (Diagnosis(_for_want_of_resources(blocker, attempt), reached=_FURTHEST),)
+    if _SWALLOWED.search("\n".join(printed.splitlines()[-3:])) or "\nTraceback (" in f"\n{printed}":
+        last = shorten(printed.splitlines()[-1])
+        message = f"It reported an error and wrote nothing, yet ended with status 0: {last}"
+        return (_diagnose(Failure("", message, text=printed), attempt),)
+    return ()
+
+
+def was_produced(expected: str, produced: Collection[str]) -> bool:
+    """Match a file, a folder or a glob against what this run wrote."""
+    name = join(".", expected) or expected
+    return name in produced or any(
+        path.startswith(f"{name}/") or fnmatchcase(path, name) for path in produced
+    )
+
+
+def not_written(expected: str, path: str | None) -> Blocker:
+    message = f"The run did not write {expected}. A copy that was submitted does not count."
+    fix = "Make the analysis write it, or correct the list of outputs."
+    return Blocker("missing-output", "artifact", message, fix, path, subject=expected)
+
+
+def _usage(attempt: Attempt, printed: str) -> Diagnosis:
+    step = attempt.planned.step
+    return Diagnosis(
+        Blocker(
+            "usage",
+            "resources" if step.basis == "script" else "artifact",
+            "It printed only how to call it: it needs arguments that it was not given.",
+            "Give a complete command, with real file names, in the README or in stillruns.yml.",
+            step.path,
+            step.line,
+            detail=printed[-_DETAIL:],
+        )
+    )

@@ -1,0 +1,159 @@
+"""Running a plan, step by step, and recording the evidence."""
+
+from attrs import define, evolve, field
+
+from stillruns.blockers import BlockerList
+from stillruns.diagnosing import not_written, was_produced
+from stillruns.errors import FetchError, ToolError
+from stillruns.files import FileIndex
+from stillruns.keeping import Keeper
+from stillruns.mending import RemedyLoop, Settled, later_failures
+from stillruns.protocols import Runner, Site
+from stillruns.records.execution import Blocker, Mend, Remedy
+from stillruns.records.plan import Plan, PlannedStep, Survey
+from stillruns.records.report import EnvironmentRecord, Output, SandboxRecord, StepResult
+from stillruns.records.source import Finding
+from stillruns.session import Session
+from stillruns.trials import FIGURES, Bench, Trial
+from stillruns.workspace import Workspace
+
+
+@define
+class Evidence:
+    steps: list[StepResult]
+    blockers: BlockerList
+    remedies: list[Remedy] = field(factory=list)
+    findings: list[Finding] = field(factory=list)
+    environments: list[EnvironmentRecord] = field(factory=list)
+    sandbox: SandboxRecord | None = None
+    trials: list[Trial] = field(factory=list)
+    """The best trial of each step that was tried."""
+    tool_failed: bool = False
+
+
+def planned_result(planned: PlannedStep) -> StepResult:
+    step = planned.step
+    return StepResult(
+        step.path, step.command, "planned", step.runner, step.folder, step.role, step.reason
+    )
+
+
+class Execution:
+    def __init__(self, session: Session, survey: Survey, plan: Plan, keeper: Keeper) -> None:
+        self._session, self._survey, self._plan, self._keeper = session, survey, plan, keeper
+        self._inherited: dict[int, tuple[Mend, ...]] = {}
+        skipped = [evolve(planned_result(planned), status="skipped") for planned in plan.steps]
+        self._evidence = Evidence(skipped, BlockerList(survey, plan))
+
+    def run(self, files: FileIndex, *, as_is: bool, timeout: int | None) -> Evidence:
+        """Run every step. Should we ourselves fail, keep the evidence so far."""
+        evidence = self._evidence
+        try:
+            evidence.sandbox = self._session.sandbox.describe()
+            workspace = Workspace(files, self._session)
+            site = Site(self._session, files, workspace.mount, as_is)
+            bench = Bench(site, self._survey, workspace, timeout)
+            for place, planned in enumerate(self._plan.steps):
+                self._run_step(place, planned, bench)
+            self._check_expected(bench)
+        except (ToolError, FetchError, OSError) as error:
+            fix = "This says nothing about the artifact. `stillruns doctor` checks this machine."
+            evidence.blockers.add(Blocker("tool", "tool", str(error), fix))
+            evidence.tool_failed = True
+        return evidence
+
+    def _run_step(self, place: int, planned: PlannedStep, bench: Bench) -> None:
+        runners = {runner.name: runner for runner in self._session.plugins.all(Runner)}
+        if not (runner := runners.get(planned.step.runner)):
+            message = f"No enabled plugin runs {planned.step.runner!r} steps."
+            fix = "Install or enable a plugin that does, or run this step by hand."
+            blocker = Blocker("unsupported", "tool", message, fix, planned.step.path, step=place)
+            return self._evidence.blockers.add(blocker)
+        loop = RemedyLoop(bench, runner, planned, self._plan.stacks[planned.stack].needs)
+        settled = loop.settle(self._inherited.get(planned.stack, ()))
+        best = settled.best
+        if not settled.is_last:
+            best = evolve(best, wrote={})
+        self._inherited[planned.stack] = tuple(mend for mend in best.mends if mend.needs)
+        self._record(place, evolve(settled, best=best), bench)
+        later = later_failures(bench, runner, best) if best.diagnoses else ()
+        self._evidence.blockers.add_step(place, best.diagnoses, later)
+        if best.diagnoses:
+            # What a failed step half wrote must not feed the next.
+            bench.mend(best.mends)
+        else:
+            bench.produced.update(best.wrote)
+        if place + 1 < len(self._plan.steps):
+            bench.keep()
+        return None
+
+    def _record(self, place: int, settled: Settled, bench: Bench) -> None:
+        trial, evidence = settled.best, self._evidence
+        evidence.trials.append(trial)
+        mended = (mend.remedy for mend in trial.mends if not mend.within_declared)
+        evidence.remedies += [*trial.attempt.environment.remedies, *mended]
+        evidence.findings += [_choice(mend) for mend in trial.mends if mend.within_declared]
+        if not (outcome := trial.outcome):
+            return
+        folder = f"step-{place + 1}"
+        failure = "timeout" if outcome.cap == "time" else "fail"
+        evidence.steps[place] = evolve(
+            evidence.steps[place],
+            status=failure if trial.diagnoses else "pass",
+            folder=trial.attempt.planned.step.folder,
+            environment=self._environment(trial),
+            exit_code=outcome.exit_code,
+            seconds=round(outcome.seconds, 2),
+            timeout=trial.timeout,
+            attempts=settled.attempts,
+            progress=trial.reading.progress,
+            printed=bool(trial.printed),
+            remedied=bool(evidence.remedies),
+            outputs=self._outputs(trial, folder, bench),
+            log=self._keeper.keep(outcome.log, f"{folder}/log.txt"),
+            document=self._document(trial, folder),
+        )
+
+    def _environment(self, trial: Trial) -> int:
+        built, known = trial.attempt.environment, self._evidence.environments
+        record = EnvironmentRecord(
+            self._plan.stacks[trial.attempt.planned.stack].declared_in,
+            packages=built.packages,
+            notes=built.notes,
+            not_reproduced=built.not_reproduced,
+        )
+        known += [] if record in known else [record]
+        return known.index(record)
+
+    def _outputs(self, trial: Trial, folder: str, bench: Bench) -> tuple[Output, ...]:
+        assert trial.left
+        keep, left = self._keeper.output, trial.left
+        written = [
+            keep(bench.workspace.root / path, size, f"{folder}/files/{path}", path)
+            for path, size in trial.wrote.items()
+        ]
+        shown = [
+            keep(left.root / path, left.sizes[path], f"{folder}/{path}", path.removeprefix(FIGURES))
+            for path in trial.figures
+        ]
+        return (*written, *(evolve(output, displayed=True) for output in shown))
+
+    def _document(self, trial: Trial, folder: str) -> str | None:
+        name, left = trial.reading.document, trial.left
+        if not (name and left and left.sizes.get(name, 2**63) <= self._session.limits.notebook):
+            return None
+        return self._keeper.keep(left.root / name, f"{folder}/{name}")
+
+    def _check_expected(self, bench: Bench) -> None:
+        """Look for the outputs that are promised of the whole run, once all of it has passed."""
+        if self._evidence.blockers.all():
+            return
+        for finding in (f for f in self._survey.findings if f.kind == "expected-output"):
+            if not was_produced(finding.value, bench.produced):
+                blocker = evolve(not_written(finding.value, finding.path), line=finding.line)
+                self._evidence.blockers.add(blocker)
+
+
+def _choice(mend: Mend) -> Finding:
+    remedy = mend.remedy
+    return Finding(remedy.kind, remedy.detail, remedy.path, severity="warning", fix=remedy.fix)

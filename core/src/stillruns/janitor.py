@@ -1,0 +1,98 @@
+"""A detached process that ends what stillruns started, should stillruns itself be killed.
+
+It reads a list of duties from a pipe. When the pipe closes, it carries out those still open.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Literal
+
+Duty = Literal["process", "container", "cgroup"]
+
+
+class Janitor:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            bufsize=0,
+            start_new_session=True,
+        )
+
+    @contextmanager
+    def watching(self, duty: Duty, name: object) -> Iterator[None]:
+        self._tell(f"+ {duty} {name}\n")
+        try:
+            yield
+        finally:
+            self._tell(f"- {duty} {name}\n")
+
+    def close(self) -> None:
+        self._process.communicate()
+
+    def _tell(self, line: str) -> None:
+        assert self._process.stdin
+        with self._lock, suppress(OSError):
+            self._process.stdin.write(line.encode())
+
+
+def kill_descendants(pid: int) -> None:
+    import psutil
+
+    with suppress(psutil.Error):
+        for child in psutil.Process(pid).children():
+            with suppress(psutil.Error):
+                child.kill()
+
+
+def remove_cgroup(path: str) -> None:
+    """Remove a cgroup, once its last process has been reaped."""
+    for _ in range(100):
+        with suppress(OSError):
+            os.rmdir(path)
+        if not os.path.exists(path):
+            return
+        time.sleep(0.02)
+
+
+def _end_process(pid: str) -> None:
+    kill_descendants(int(pid))
+    os.kill(int(pid), getattr(signal, "SIGKILL", signal.SIGTERM))
+
+
+def _remove_container(name: str) -> None:
+    import docker
+
+    client = docker.from_env()
+    # The engine may still be creating it.
+    for _ in range(10):
+        with suppress(docker.errors.APIError):
+            client.api.remove_container(name, force=True, v=True)
+            return
+        time.sleep(0.3)
+
+
+def _serve() -> None:
+    duties: dict[str, None] = {}
+    for line in sys.stdin:
+        if line[0] == "+":
+            duties[line[2:-1]] = None
+        else:
+            duties.pop(line[2:-1], None)
+    actions = {"process": _end_process, "container": _remove_container, "cgroup": remove_cgroup}
+    for duty, _, name in (entry.partition(" ") for entry in reversed(duties)):
+        with suppress(OSError):
+            actions[duty](name)
+
+
+if __name__ == "__main__":
+    _serve()

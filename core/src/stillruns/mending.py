@@ -1,0 +1,100 @@
+"""The remedy loop: run, diagnose, mend, and run again, within a budget."""
+
+from collections.abc import Iterator
+
+from attrs import evolve, frozen
+
+from stillruns.protocols import Runner
+from stillruns.records.execution import Diagnosis, Mend
+from stillruns.records.plan import Need, PlannedStep
+from stillruns.trials import Bench, Trial
+
+
+@frozen
+class Settled:
+    best: Trial
+    attempts: int
+    is_last: bool
+    """Whether the working copy is still as the best trial left it."""
+
+
+class RemedyLoop:
+    """Searches depth first: a mend that changes the failure is built on, and the best is kept."""
+
+    def __init__(self, bench: Bench, runner: Runner, planned: PlannedStep, needs: tuple[Need, ...]):
+        self._bench, self._runner, self._planned, self._needs = bench, runner, planned, needs
+        self._proposed: set[frozenset[Mend]] = set()
+        self._ran: set[object] = set()
+        self._trials: list[Trial] = []
+
+    def settle(self, inherited: tuple[Mend, ...]) -> Settled:
+        """`inherited` are the mends to the environment that earlier steps needed."""
+        first = self._try(inherited)
+        assert first
+        best, frontier = first, [(first, self._options(first))]
+        while best.diagnoses and frontier and self._within_budget():
+            origin, options = frontier[-1]
+            if (mends := next(options, None)) is None:
+                frontier.pop()
+            elif (trial := self._try(mends)) and _symptom(trial) != _symptom(origin):
+                frontier.append((trial, self._options(trial)))
+                best = trial if _improves(trial, best) else best
+        ran = [trial for trial in self._trials if trial.outcome]
+        return Settled(best, len(ran), best is self._trials[-1])
+
+    def _try(self, mends: tuple[Mend, ...]) -> Trial | None:
+        """Return None when these mends amount to something that has already run."""
+        self._proposed.add(frozenset(mends))
+        trial = self._bench.prepare(self._planned, self._needs, mends)
+        if not trial.diagnoses:
+            to_files = frozenset(mend for mend in mends if not mend.needs)
+            environment = trial.attempt.environment
+            state = (environment.mounts, tuple(environment.variables.items()), to_files)
+            if state in self._ran:
+                return None
+            self._ran.add(state)
+            trial = self._bench.run(trial, self._runner)
+        self._trials.append(trial)
+        return trial
+
+    def _options(self, trial: Trial) -> Iterator[tuple[Mend, ...]]:
+        for mend in trial.diagnoses[0].mends if trial.diagnoses else ():
+            kept = (m for m in trial.mends if not any(n.kind in mend.drops for n in m.needs))
+            mends = (*kept, mend)
+            allowed = mend.within_declared or not self._bench.site.as_is
+            if allowed and frozenset(mends) not in self._proposed:
+                yield mends
+
+    def _within_budget(self) -> bool:
+        """Allow the configured number of attempts, and twice the step's time in all."""
+        spent = sum(trial.outcome.seconds for trial in self._trials if trial.outcome)
+        timeout = max(trial.timeout or 0 for trial in self._trials)
+        attempts = self._bench.site.session.limits.attempts
+        return len(self._trials) < attempts and spent <= 2 * timeout
+
+
+def later_failures(bench: Bench, runner: Runner, best: Trial) -> tuple[Diagnosis, ...]:
+    """Run a failed step once more, past its errors, to find what else would stop it."""
+    if not (runner.can_keep_going and best.outcome and best.reading.has_more):
+        return ()
+    # What lies beyond an error is worth a look, but not another full wait.
+    timeout = min(best.timeout or 0, max(60, int(best.outcome.seconds * 3)))
+    hurried = evolve(best, attempt=evolve(best.attempt, timeout=timeout))
+    return bench.run(hurried, runner, keep_going=True).diagnoses[1:]
+
+
+def _symptom(trial: Trial) -> object:
+    if not trial.diagnoses:
+        return None
+    first = trial.diagnoses[0]
+    return (first.reached, first.blocker.cause, first.blocker.subject)
+
+
+def _improves(trial: Trial, best: Trial) -> bool:
+    if not trial.diagnoses:
+        return True
+    new, old = trial.diagnoses[0], best.diagnoses[0]
+    # At one place, an error of no known cause is no advance on one that had a name.
+    return new.reached > old.reached or (
+        new.reached == old.reached and new.blocker.cause not in ("code-error", "api-drift")
+    )

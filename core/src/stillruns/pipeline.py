@@ -1,0 +1,170 @@
+"""The whole check, from a reference to a report."""
+
+import time
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from attrs import evolve, frozen
+
+import stillruns
+from stillruns.detecting import survey_tree
+from stillruns.diagnosing import lacking_resource
+from stillruns.errors import FetchError, ToolError, UsageError
+from stillruns.executing import Execution, planned_result
+from stillruns.files import FileIndex
+from stillruns.fixing import verified_fixes
+from stillruns.keeping import Keeper
+from stillruns.planning import make_plan
+from stillruns.plugins import boundary
+from stillruns.protocols import BadgeMapper, Reporter, Scorer
+from stillruns.records.execution import Blocker
+from stillruns.records.plan import Plan, Survey
+from stillruns.records.report import SCHEMA_VERSION, Report
+from stillruns.records.source import Finding, Reference, Source
+from stillruns.reportfile import REPORT, claim_folder, publish, safe_to_show, to_json
+from stillruns.session import Session
+from stillruns.text import redact
+from stillruns.units import format_seconds
+from stillruns.verdicts import feedback_of, gaps_of, summary_of, verdict_of
+
+
+@frozen
+class Options:
+    no_run: bool = False
+    as_is: bool = False
+    """Apply no remedy."""
+    timeout: int | None = None
+    """Seconds for each step, in place of the configured defaults."""
+    verify_fixes: bool = True
+    """After a pass with remedies, try them as a patch. This runs the artifact once more."""
+
+
+def check(reference: Reference, options: Options, session: Session, out: Path | None) -> Report:
+    """Check an artifact, and leave the report's files in `out` if it is given."""
+    began, started = time.monotonic(), datetime.now(UTC).isoformat(timespec="seconds")
+    if (options.timeout or 0) > (ceiling := session.limits.time_ceiling):
+        raise UsageError(f"The timeout is above limits.time_ceiling ({format_seconds(ceiling)}).")
+    staged = session.scratch("report") if out else Path()
+    report = evolve(
+        _examine(reference, options, session, out, staged),
+        as_is=options.as_is,
+        started=started,
+        seconds=round(time.monotonic() - began, 2),
+        version=stillruns.__version__,
+        plugins={info.name: info.version for info in session.plugins.infos if info.state == "on"},
+    )
+    report = conclude(report, session, staged)
+    if out:
+        session.progress("Writing the report")
+        claim_folder(out)
+        _write(report, session, staged, out)
+    return report
+
+
+def _examine(
+    reference: Reference, options: Options, session: Session, out: Path | None, staged: Path
+) -> Report:
+    report = Report(SCHEMA_VERSION, "not-run", Source(redact(reference.text)))
+    try:
+        artifact = session.fetch(reference)
+        report = evolve(report, source=artifact.source)
+        if out:
+            claim_folder(out)
+        session.progress("Reading the artifact")
+        files = FileIndex(artifact.root, session.limits)
+        survey = survey_tree(artifact, files, session)
+    except FetchError as error:
+        fix = "Check the address, and that the artifact is public and whole."
+        blocker = Blocker("fetch", "artifact", str(error), fix)
+        return evolve(report, verdict="fetch-failed", blockers=(blocker,))
+    except ToolError as error:
+        blocker = Blocker("tool", "tool", str(error), "This says nothing about the artifact.")
+        return evolve(report, verdict="tool-error", blockers=(blocker,))
+    plan = make_plan(survey)
+    report = evolve(
+        report,
+        steps=tuple(map(planned_result, plan.steps)),
+        findings=(*survey.findings, *_broken_plugins(session)),
+        left_out=plan.left_out,
+        needs=tuple(dict.fromkeys(need for stack in plan.stacks for need in stack.needs)),
+    )
+    if options.no_run:
+        return report
+    if not any(planned.step.role == "analysis" for planned in plan.steps):
+        report = evolve(report, steps=(), blockers=tuple(_why_no_step(survey, plan)))
+        return evolve(report, verdict=verdict_of(report))
+    return _execute(report, files, survey, plan, options, session, Keeper(staged, session.limits))
+
+
+def _execute(
+    report: Report,
+    files: FileIndex,
+    survey: Survey,
+    plan: Plan,
+    options: Options,
+    session: Session,
+    keeper: Keeper,
+) -> Report:
+    execution = Execution(session, survey, plan, keeper)
+    evidence = execution.run(files, as_is=options.as_is, timeout=options.timeout)
+    report = evolve(
+        report,
+        steps=tuple(evidence.steps),
+        blockers=evidence.blockers.all(),
+        remedies=tuple(dict.fromkeys(evidence.remedies)),
+        findings=(*report.findings, *dict.fromkeys(evidence.findings)),
+        environments=tuple(evidence.environments),
+        sandbox=evidence.sandbox,
+    )
+    report = evolve(report, verdict="tool-error" if evidence.tool_failed else verdict_of(report))
+    mended = bool(evidence.remedies or evidence.findings)
+    if options.verify_fixes and mended and not report.blockers and not options.as_is:
+        return verified_fixes(report, evidence.trials, keeper)
+    return report
+
+
+def _why_no_step(survey: Survey, plan: Plan) -> Iterator[Blocker]:
+    resources = {need.value: need for need in survey.needs if need.kind == "resource"}
+    yield from map(lacking_resource, resources.values())
+    if plan.left_out and not resources:
+        first = max(plan.left_out, key=lambda item: item.is_analysis)
+        message = f"It holds code, but no step to run was found. {first.path}: {first.reason}"
+        fix = "Give the commands that produce the results, in the README or in stillruns.yml."
+        yield Blocker("no-step", "resources", message, fix, first.path, first.line)
+
+
+def _broken_plugins(session: Session) -> Iterator[Finding]:
+    for info in (info for info in session.plugins.infos if info.state == "broken"):
+        yield Finding("broken-plugin", f"The plugin {info.name} took no part: {info.reason}")
+
+
+def conclude(report: Report, session: Session, out: Path) -> Report:
+    """Add all that is a pure function of the evidence."""
+    report = safe_to_show(evolve(report, summary=summary_of(report)))
+    for scorer in session.plugins.all(Scorer):
+        with boundary(scorer.name):
+            scored = scorer.score(report, out)
+        kept = ("scores", "comparisons", "claims", "forecast")
+        report = evolve(report, **{name: safe_to_show(getattr(scored, name)) for name in kept})
+    badges = []
+    for mapper in session.plugins.all(BadgeMapper):
+        with boundary(mapper.name):
+            badges += mapper.badges(report)
+    report = evolve(report, badges=safe_to_show(tuple(badges)), not_checked=tuple(gaps_of(report)))
+    return evolve(report, feedback=feedback_of(report))
+
+
+def _write(report: Report, session: Session, staged: Path, out: Path) -> None:
+    """A reporter's failure is ours, and loses neither report.json nor the other forms."""
+    (staged / REPORT).write_text(to_json(report), "utf-8")
+    failures = []
+    for reporter in session.plugins.all(Reporter):
+        try:
+            with boundary(reporter.name):
+                reporter.write(report, staged)
+        except ToolError as error:
+            failures.append(error)
+    publish(staged, out)
+    if failures:
+        raise failures[0]

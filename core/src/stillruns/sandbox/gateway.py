@@ -1,0 +1,176 @@
+"""The host's end of the relay: a read-only mirror of the package indexes, and of nothing else.
+
+A build can ask for a page under an index, or for a file that such a page linked. It never names
+a host, and never sees the indexes' addresses or credentials.
+"""
+
+import html
+import io
+import json
+import posixpath
+import re
+import shutil
+import socket
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import closing, suppress
+from http.server import BaseHTTPRequestHandler
+from pathlib import Path
+from typing import IO, Any
+from urllib.parse import quote, urljoin, urlsplit
+from urllib.request import url2pathname
+
+from attrs import frozen
+from requests import RequestException
+from urllib3.exceptions import HTTPError
+
+from stillruns.http import http_session
+from stillruns.sandbox.relay import Channels
+from stillruns.settings import Limits
+from stillruns.text import redact, shorten
+
+_MOST_CONNECTIONS = 256
+_MOST_FRAMES_WAITING = 16
+_INDEX_PATH = re.compile(r"/index/(\d{1,3})/(?!.*\.\.)(?!/)([A-Za-z0-9_.+/-]{0,300})")
+_FILE_PATH = re.compile(r"/file/(\d{1,9})/[^/]+?(\.metadata)?")
+_HTML_LINK = re.compile(r"""(?<=href=["'])[^"']+""")
+_PASSED_HEADERS = ("Content-Type", "Content-Range", "Accept-Ranges")
+
+
+@frozen
+class _Answer:
+    status: int
+    headers: dict[str, str]
+    body: IO[bytes]
+    url: str = ""
+
+
+class Gateway:
+    def __init__(self, indexes: tuple[str, ...], limits: Limits) -> None:
+        self._send: Future[Callable[[bytes], object]] = Future()
+        self.outage: str | None = None
+        """Why an index could not be reached, if one could not."""
+        self._indexes = indexes
+        self._http = http_session(limits, trusted=True)
+        self._channels = Channels(lambda frame: self._send.result()(frame))
+        self._files: list[str] = []
+        self._listing = threading.Lock()
+
+    def connect(self, send: Callable[[bytes], object]) -> None:
+        self._send.set_result(send)
+
+    def receive(self, data: bytes) -> None:
+        inboxes = self._channels.inboxes
+        for number, payload in self._channels.frames(data):
+            if payload and number not in inboxes and len(inboxes) < _MOST_CONNECTIONS:
+                ours, theirs = socket.socketpair()
+                self._channels.attach(number, ours, _MOST_FRAMES_WAITING)
+                threading.Thread(target=self._serve, args=(theirs,), daemon=True).start()
+            self._channels.pass_on(number, payload)
+
+    def close(self) -> None:
+        for number in list(self._channels.inboxes):
+            self._channels.pass_on(number, b"")
+        self._http.close()
+
+    def answer(self, method: str, path: str, headers: dict[str, str]) -> _Answer:
+        if (page := _INDEX_PATH.fullmatch(path)) and int(page[1]) < len(self._indexes):
+            index = self._indexes[int(page[1])]
+            url = f"{index.rstrip('/')}/{page[2]}" if page[2] else index
+            return self._relink(self._open("GET", url, headers), url)
+        if (file := _FILE_PATH.fullmatch(path)) and int(file[1]) < len(self._files):
+            return self._open(method, self._files[int(file[1])] + (file[2] or ""), headers)
+        return _plain(403, b"A build may reach only the package indexes.")
+
+    def _serve(self, connection: socket.socket) -> None:
+        with connection, suppress(OSError, HTTPError):
+            _Handler(connection, ("sandbox", 0), self)  # type: ignore[arg-type]
+
+    def _open(self, method: str, url: str, headers: dict[str, str]) -> _Answer:
+        if url.startswith("file:"):
+            return _open_file(Path(url2pathname(urlsplit(url).path)))
+        try:
+            response = self._http.request(method, url, headers=headers, stream=True)
+        except RequestException as error:
+            self.outage = shorten(redact(str(error)), 200)
+            return _plain(502, b"The package index could not be reached.")
+        if response.status_code >= 500 or response.status_code == 429:
+            self.outage = f"it answered with status {response.status_code}"
+        response.raw.decode_content = True
+        passed = {k: response.headers[k] for k in _PASSED_HEADERS if k in response.headers}
+        if "Content-Encoding" not in response.headers and "Content-Length" in response.headers:
+            passed["Content-Length"] = response.headers["Content-Length"]
+        return _Answer(response.status_code, passed, response.raw, response.url)
+
+    def _relink(self, page: _Answer, asked: str) -> _Answer:
+        """Point a page's links at this mirror, which is what makes them reachable."""
+        kind = page.headers.get("Content-Type", "")
+        if page.status != 200 or not ("html" in kind or "json" in kind):
+            return page
+
+        def mirror(link: str) -> str:
+            return self._mirror(urljoin(page.url, link), asked)
+
+        with closing(page.body):
+            text = page.body.read().decode(errors="replace")
+        if "json" in kind:
+            listing = json.loads(text)
+            files = [{**file, "url": mirror(file["url"])} for file in listing.get("files", ())]
+            text = json.dumps({**listing, "files": files})
+        else:
+            text = _HTML_LINK.sub(lambda link: mirror(html.unescape(link[0])), text)
+        return _plain(200, text.encode(), kind)
+
+    def _mirror(self, link: str, index: str) -> str:
+        url, origin = urlsplit(link), urlsplit(index)
+        if url.scheme == "file" and origin.scheme != "file":
+            return "/refused"
+        if url.scheme == origin.scheme and url.netloc == origin.netloc.rpartition("@")[2]:
+            url = url._replace(netloc=origin.netloc)
+        with self._listing:
+            self._files.append(url._replace(fragment="").geturl())
+            number = len(self._files) - 1
+        return f"/file/{number}/{posixpath.basename(url.path)}#{url.fragment}".rstrip("#")
+
+
+class _Handler(BaseHTTPRequestHandler):
+    """One request for each connection, so that the end of a body needs no marking."""
+
+    server: Any
+
+    def do_GET(self) -> None:
+        asked = {name: value for name in ("Accept", "Range") if (value := self.headers[name])}
+        answer = self.server.answer(self.command, self.path, asked)
+        with closing(answer.body):
+            self.send_response(answer.status)
+            for header in answer.headers.items():
+                self.send_header(*header)
+            self.end_headers()
+            if self.command == "GET":
+                shutil.copyfileobj(answer.body, self.wfile)
+
+    do_HEAD = do_GET
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """Keep the terminal quiet."""
+
+
+def _open_file(path: Path) -> _Answer:
+    """Serve an index that is a folder, as pip reads one."""
+    url = path.as_uri() + ("/" if path.is_dir() else "")
+    page = path / "index.html" if path.is_dir() else path
+    if page.is_file():
+        kind = "text/html" if page.suffix == ".html" else "application/octet-stream"
+        headers = {"Content-Type": kind, "Content-Length": str(page.stat().st_size)}
+        return _Answer(200, headers, page.open("rb"), url)
+    if not path.is_dir():
+        return _plain(404, b"Not found.")
+    names = (quote(file.name) for file in sorted(path.iterdir()) if file.is_file())
+    links = "".join(f'<a href="{name}">{name}</a>\n' for name in names)
+    return _Answer(200, {"Content-Type": "text/html"}, io.BytesIO(links.encode()), url)
+
+
+def _plain(status: int, body: bytes, kind: str = "text/plain") -> _Answer:
+    headers = {"Content-Type": kind, "Content-Length": str(len(body))}
+    return _Answer(status, headers, io.BytesIO(body))

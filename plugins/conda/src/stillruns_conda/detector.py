@@ -1,0 +1,100 @@
+"""Reading environment.yml."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from stillruns.api import (
+    Declaration,
+    Detection,
+    Detector,
+    FileIndex,
+    Finding,
+    Need,
+    Survey,
+    UnreadableError,
+    declared_for,
+    line_of,
+    parse_yaml,
+)
+from stillruns_conda.specs import parse_spec
+
+_NAMED_RANK, _USUAL_RANK, _UNUSUAL_RANK = 41, 20, 9
+_USUAL = re.compile(r"(?i)environment\.ya?ml")
+_NOT_FOR_THE_ANALYSIS = re.compile(r"(?i)dev|test|doc|gpu|cuda|win|mac|osx|^meta\.|^\.")
+_DEPENDENCIES = re.compile(r"(?im)^dependencies *:")
+_LARGEST = 2**18
+
+
+class CondaDetector(Detector):
+    name = "conda"
+    priority = 40
+
+    def detect(self, files: FileIndex, survey: Survey) -> Iterator[Detection]:
+        stated = (*survey.needs, *(n for item in (*survey.steps, *survey.facts) for n in item.needs))
+        named = {need.value for need in stated if need.kind == "environment-file"}
+        taken: set[str] = set()
+        for path, rank in sorted(_candidates(files, named), key=lambda pair: -pair[1]):
+            folder = "." if path in named else declared_for(path)
+            # Two conda files in one folder are alternatives, and never parts of a whole.
+            if not folder or folder in taken:
+                continue
+            try:
+                needs = tuple(_needs(parse_yaml(files.text(path), path), path))
+            except UnreadableError as error:
+                message = f"{error}, so what it declares was not used."
+                yield Finding("unreadable-file", message, path, severity="warning", fix="Mend it.")
+                continue
+            if needs:
+                taken.add(folder)
+                yield Declaration(path, folder, "python", rank, needs)
+
+
+def _candidates(files: FileIndex, named: set[str]) -> Iterator[tuple[str, int]]:
+    for path in files.with_suffix(".yml", ".yaml"):
+        name = posixpath.basename(path)
+        if path in named:
+            yield path, _NAMED_RANK
+        elif _USUAL.fullmatch(name):
+            yield path, _USUAL_RANK
+        elif files.sizes[path] < _LARGEST and not _NOT_FOR_THE_ANALYSIS.search(name):
+            if declared_for(path) and _is_conda_file(files.text(path)):
+                yield path, _UNUSUAL_RANK
+
+
+def _is_conda_file(text: str) -> bool:
+    return bool(_DEPENDENCIES.search(text) and re.search(r"(?m)^channels:|^ *- *python\b", text))
+
+
+def _needs(document: Any, path: str) -> Iterator[Need]:
+    if not isinstance(document, dict):
+        raise UnreadableError(f"{path} holds no `dependencies:` list")
+    keys = {str(key).lower(): value for key, value in document.items()}
+    entries = _as_list(keys.get("dependencies"))
+    for place, entry in enumerate(entries):
+        if isinstance(entry, dict):
+            lines = _as_list(entry.get("pip"))
+            yield from (Need("pip-line", str(x), path, line_of(lines, i)) for i, x in enumerate(lines))
+        elif entry is not None:
+            yield from _package(str(entry), path, line_of(entries, place))
+    channels = [str(c) for c in _as_list(keys.get("channels")) if c not in ("conda-forge", "nodefaults")]
+    if channels:
+        yield _gap(f"conda-forge stood in for the channels {', '.join(channels)}.", path)
+    if isinstance(variables := keys.get("variables"), dict):
+        yield _gap(f"These variables were not set: {', '.join(map(str, variables))}.", path)
+
+
+def _package(text: str, path: str, line: int | None) -> Iterator[Need]:
+    spec = parse_spec(text)
+    yield Need("conda", text, path, line) if spec else Need("invalid", text, path, line)
+    if spec and spec.name == "python":
+        yield Need("python", spec.for_pip.removeprefix("python"), path, line)
+
+
+def _gap(sentence: str, path: str) -> Need:
+    return Need("not-reproduced", sentence, path)
+
+
+def _as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value] * (value is not None)

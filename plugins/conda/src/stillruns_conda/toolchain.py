@@ -1,0 +1,156 @@
+"""Supplying declared conda environments, and the programs that steps run."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from fnmatch import fnmatchcase
+
+from attrs import evolve, frozen
+
+from stillruns.api import (
+    CondaPackage,
+    Environment,
+    Need,
+    Remedy,
+    Site,
+    Toolchain,
+    UnmetNeedError,
+)
+from stillruns_conda.specs import Spec, parse_spec
+
+_MOST_CHANGES = 6
+_FIX = "List only the packages that the code uses, with versions that conda-forge has for Linux."
+_ON_PYPI = {"pytorch": "torch", "matplotlib-base": "matplotlib", "pytables": "tables"}
+_ON_PYPI |= {"opencv": "opencv-python-headless", "python-graphviz": "graphviz"}
+
+
+@frozen
+class Settings:
+    compilers: tuple[str, ...]
+    programs: dict[str, str]
+    system_packages: tuple[str, ...]
+
+
+class CondaToolchain(Toolchain):
+    name = "conda"
+    priority = 40
+    kinds = frozenset({"conda", "program"})
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def provide(self, needs: tuple[Need, ...], below: Environment, site: Site) -> Environment:
+        declared = {need: spec for need in needs if need.kind == "conda" if (spec := parse_spec(need.value))}
+        environment = self._declared(declared, needs, below, site) if declared else below
+        return self._with_programs(needs, environment, site)
+
+    def _declared(
+        self, declared: dict[Need, Spec], needs: Sequence[Need], below: Environment, site: Site
+    ) -> Environment:
+        specs, first = list(declared.values()), next(iter(declared))
+        ours, as_of = _beside(specs, needs)
+        try:
+            packages, changes = self._solve(specs, ours, as_of, site)
+        except UnmetNeedError as error:
+            if site.as_is:
+                raise UnmetNeedError(str(error), need=first, fix=_FIX, log=error.log) from error
+            return self._handed_to_pip(specs, first, below)
+        environment = _with_prefix(below, packages, "/env/conda", site)
+        gaps = ["Packages' activation and post-link scripts were not run."]
+        gaps += ["Build strings were not matched."] if any(spec.build for spec in specs) else []
+        return evolve(
+            environment,
+            variables={**environment.variables, "CONDA_PREFIX": "/env/conda"},
+            remedies=(*below.remedies, *(Remedy("relaxed-pin", c, first.path, _FIX) for c in changes)),
+            not_reproduced=(*below.not_reproduced, *gaps),
+        )
+
+    def _solve(
+        self, specs: list[Spec], ours: list[str], as_of: date | None, site: Site
+    ) -> tuple[tuple[CondaPackage, ...], list[str]]:
+        """Solve as declared, then without the authors' system, then unpinning one at a time."""
+        changes: list[str] = []
+        for _ in range(_MOST_CHANGES):
+            try:
+                return site.session.conda.solve([*map(str, specs), *ours], as_of), changes
+            except UnmetNeedError as error:
+                portable = [spec for spec in specs if not self._is_of_the_system(spec)]
+                culprit = _culprit(specs, error.log)
+                # Where conda-forge lacks a pinned version, the index usually has it.
+                if site.as_is or (portable == specs and not (culprit and len(specs) < 30)):
+                    raise
+                if portable != specs:
+                    changes.append("Left out the packages that belong to the authors' system.")
+                    specs = portable
+                elif culprit and culprit.versions and culprit.name != "python":
+                    changes.append(f"{culprit} could not be had from conda-forge, and was unpinned.")
+                    specs = [Spec(spec.name) if spec == culprit else spec for spec in specs]
+                else:
+                    raise
+        raise UnmetNeedError("Too many of the declared versions are not on conda-forge.")
+
+    def _is_of_the_system(self, spec: Spec) -> bool:
+        patterns = self._settings.system_packages
+        return spec.name != "librosa" and any(fnmatchcase(spec.name, p) for p in patterns)
+
+    def _handed_to_pip(self, specs: list[Spec], first: Need, below: Environment) -> Environment:
+        """Let the code's imports choose the packages, at the versions that were declared."""
+        portable = [s for s in specs if not self._is_of_the_system(s) and s.name != "python"]
+        renamed = (evolve(spec, name=_ON_PYPI.get(spec.name, spec.name)) for spec in portable)
+        constraints = [Need("constraint", spec.for_pip) for spec in renamed]
+        detail = (
+            f"{first.path} cannot be solved on conda-forge for Linux, so the packages that the "
+            "code imports came from the Python index, at the declared versions."
+        )
+        remedy = Remedy("other-source", detail, first.path, _FIX)
+        return evolve(below, remedies=(*below.remedies, remedy), passed_on=tuple(constraints))
+
+    def _with_programs(self, needs: Sequence[Need], below: Environment, site: Site) -> Environment:
+        """A program that cannot be had is left for the run to miss: the code may never call it."""
+        have = {path.name for mount in below.mounts for path in mount.source.glob("bin/*")}
+        names = (need.value for need in needs if need.kind == "program" and need.value not in have)
+        wanted = sorted({self._settings.programs[n] for n in names if n in self._settings.programs})
+        specs: list[str] = []
+        packages: tuple[CondaPackage, ...] = ()
+        for name in wanted:
+            more = [*specs, *(self._settings.compilers if name == "compilers" else (name,))]
+            try:
+                packages, specs = site.session.conda.solve(more), more
+            except UnmetNeedError:
+                below = evolve(below, notes=(*below.notes, f"conda-forge could not supply {name}."))
+        if not packages:
+            return below
+        environment = _with_prefix(below, packages, "/env/programs", site)
+        own = (p.package for p in packages if p.package.name in {spec.split()[0] for spec in specs})
+        return evolve(environment, packages=(*below.packages, *own))
+
+
+def _beside(specs: list[Spec], needs: Sequence[Need]) -> tuple[list[str], date | None]:
+    """Name what we add to the declared packages, and the date of the ladder's rung."""
+    kinds = {need.kind: need.value for need in needs}
+    python, _, day = kinds.get("period", "").partition(" ")
+    ours = ["pip"] if {"python", "kernel"} & kinds.keys() else []
+    ours += ["ipykernel"] if "kernel" in kinds else []
+    ranges = [n.value for n in needs if n.kind == "python" and n.value and not n.value.count("!")]
+    if not any(spec.name == "python" and spec.versions for spec in specs):
+        ours += [f"python {python}.*"] if python else [f"python {r.removeprefix('==')}" for r in ranges]
+    return ours, date.fromisoformat(day) if day else None
+
+
+def _culprit(specs: list[Spec], log: str) -> Spec | None:
+    words = re.findall(r"[\w.+-]+", log)
+    by_name = {spec.name: spec for spec in specs if spec.name != "python"}
+    return next((by_name[word] for word in words if word in by_name), None)
+
+
+def _with_prefix(
+    below: Environment, packages: Sequence[CondaPackage], target: str, site: Site
+) -> Environment:
+    label = "the conda environment" if target.endswith("conda") else "programs from conda-forge"
+    mount = site.session.conda.environment(packages, target, label)
+    return evolve(
+        below,
+        mounts=(*below.mounts, mount),
+        path=(*below.path, f"{target}/bin"),
+        packages=(*below.packages, *(package.package for package in packages)),
+    )

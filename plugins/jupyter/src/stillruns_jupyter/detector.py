@@ -1,0 +1,81 @@
+"""Which notebooks are steps, and what they say of their environment."""
+
+import posixpath
+import shlex
+from collections.abc import Iterator
+
+from stillruns.api import (
+    Code,
+    CodeFacts,
+    Detection,
+    Detector,
+    FileIndex,
+    Finding,
+    LeftOut,
+    Need,
+    Step,
+    Survey,
+    UnreadableError,
+    is_aside,
+    join,
+    parent,
+)
+from stillruns_jupyter.magics import files_run, installs, plain_python
+from stillruns_jupyter.notebook import Notebook, read_notebook
+
+_REASON = "It is a notebook."
+
+
+class NotebookDetector(Detector):
+    name = "jupyter"
+    priority = 60
+
+    def detect(self, files: FileIndex, survey: Survey) -> Iterator[Detection]:
+        stated = {step.path for step in survey.steps}
+        notebooks: dict[str, Notebook] = {}
+        for path in files.with_suffix(".ipynb"):
+            if is_aside(path) and path not in stated:
+                yield LeftOut(path, "It is a template, a certificate or someone else's code.")
+                continue
+            try:
+                notebooks[path] = read_notebook(files, path)
+            except UnreadableError as error:
+                fix = "Restore the notebook, and save it from Jupyter."
+                yield Finding("unreadable-notebook", str(error), path, severity="warning", fix=fix)
+                # It stays a step, so that the others' passing cannot hide it.
+                yield _step(path)
+        facts = {path: _facts(path, notebook) for path, notebook in notebooks.items()}
+        run_by = {used: path for path, fact in facts.items() for used in fact.uses if used != path}
+        for path, notebook in notebooks.items():
+            yield _judge(path, notebook, run_by.get(path))
+            if notebook.language.startswith("python"):
+                yield facts[path]
+                for number, cell in notebook.cells.items():
+                    yield Code(path, "python", plain_python(cell), number, notebook.spell)
+
+
+def _judge(path: str, notebook: Notebook, run_by: str | None) -> Step | LeftOut:
+    if not any(cell.strip() for cell in notebook.cells.values()):
+        return LeftOut(path, "It has no code.")
+    if not notebook.language.startswith("python"):
+        reason = f"No enabled plugin supplies a kernel for {notebook.language}."
+        return LeftOut(path, reason, is_analysis=True)
+    return LeftOut(path, f"It is run by {run_by}.") if run_by else _step(path)
+
+
+def _step(path: str) -> Step:
+    command = f"jupyter execute {shlex.quote(posixpath.basename(path))}"
+    return Step(path, "jupyter", command, "document", _REASON, parent(path))
+
+
+def _facts(path: str, notebook: Notebook) -> CodeFacts:
+    needs = [Need("kernel", "python")]
+    if notebook.language_version:
+        needs.append(Need("python-hint", notebook.language_version, path))
+    if notebook.matplotlib:
+        needs.append(Need("made-with", f"matplotlib {notebook.matplotlib}", path))
+    uses = []
+    for number, cell in notebook.cells.items():
+        needs += [Need("install-line", text, path, line, number) for text, line in installs(cell)]
+        uses += [used for name in files_run(cell) if (used := join(parent(path), name))]
+    return CodeFacts(path, tuple(needs), tuple(uses))

@@ -1,0 +1,155 @@
+"""Which Python files are steps, and what each file needs."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator
+
+from stillruns.api import (
+    CodeFacts,
+    Detection,
+    Detector,
+    FileIndex,
+    Finding,
+    LeftOut,
+    Need,
+    Step,
+    Survey,
+    is_aside,
+    join,
+    parent,
+)
+from stillruns_python.names import PYTHON_2_MODULES, STANDARD, distribution_for
+from stillruns_python.reading.code import Analysis
+from stillruns_python.reading.tree import PythonTree, python_tree
+
+_TOOLING = re.compile(
+    r"(?i)(^|/)(setup|conf|conftest|noxfile|manage|versioneer|ez_setup|fabfile|wsgi|__init__"
+    r"|install|pavement|hatch_build|release|bump_?version)\.py$"
+)
+_TESTS = re.compile(r"(?i)(^|/)(tests?|testing|unit_?tests?)/")
+_TEST_LIBRARIES = frozenset({"pytest", "unittest", "nose"})
+_INTERFACES = frozenset({"streamlit", "tkinter", "Tkinter", "PyQt4", "PyQt5", "PyQt6", "PySide6"})
+
+
+class PythonDetector(Detector):
+    name = "python"
+    priority = 30
+
+    def detect(self, files: FileIndex, survey: Survey) -> Iterator[Detection]:
+        from stillruns_python.reading.declarations import find_declarations
+
+        yield from find_declarations(files, survey)
+        tree = python_tree(files, survey)
+        scripts = [path for path in files.with_suffix(".py") if not is_aside(path)]
+        called = (path for item in (*survey.steps, *survey.facts) for path in (item.path, *item.uses))
+        paths = dict.fromkeys((*scripts, *tree.cells, *(p for p in called if p.endswith(".py"))))
+        stated = {path: s.folder for s in reversed(survey.steps) for path in (s.path, *s.uses)}
+        folders = {path: stated.get(path) or _likely_folder(tree, path) for path in paths}
+        facts = [_facts(tree, path, folders[path]) for path in paths if path in files]
+        yield from facts
+        yield from _findings(tree, facts, folders)
+        imported = {used for fact in facts for used in fact.uses if used != fact.path}
+        for path in scripts:
+            yield _judge(tree, path, folders[path], path in imported)
+
+
+def _facts(tree: PythonTree, path: str, folder: str) -> CodeFacts:
+    analysis = tree.analysis(path)
+    needs = [Need("python"), *([Need("python-hint", "2.7", path)] if _is_old(analysis) else [])]
+    uses: list[str] = []
+    for statement in analysis.imports:
+        module = statement.module
+        if module.partition(".")[0] in STANDARD:
+            continue
+        if tree.is_own(path, module, well_known=bool(distribution_for(module, {}))):
+            uses += tree.imported_files(path, statement)
+        else:
+            kind = "import" if statement.certain else "possible-import"
+            needs.append(Need(kind, module, path, statement.line, statement.cell))
+    touched = [(a.writes, join(folder, a.path.replace("\\", "/"))) for a in analysis.accesses]
+    return CodeFacts(
+        path,
+        tuple(needs),
+        tuple(uses),
+        reads=tuple(place for writes, place in touched if place and not writes),
+        writes=tuple(place for writes, place in touched if place and writes),
+    )
+
+
+def _is_old(analysis: Analysis) -> bool:
+    return analysis.python_2 or any(
+        statement.certain and statement.module in PYTHON_2_MODULES for statement in analysis.imports
+    )
+
+
+def _likely_folder(tree: PythonTree, path: str) -> str:
+    """Run a script in its own folder, unless its paths make more sense from the root."""
+
+    def sense(folder: str) -> int:
+        accesses = tree.analysis(path).accesses
+        places = [(a, join(folder, a.path)) for a in accesses if "/" in a.path or not a.writes]
+        return sum(
+            parent(place) in tree.files.folders if access.writes else place in tree.files
+            for access, place in places
+            if place
+        )
+
+    return max((parent(path), "."), key=sense)
+
+
+def _findings(
+    tree: PythonTree, facts: list[CodeFacts], folders: dict[str, str]
+) -> Iterator[Finding]:
+    written = {posixpath.basename(path) for fact in facts for path in fact.writes}
+    for path in (fact.path for fact in facts):
+        analysis = tree.analysis(path)
+        if analysis.syntax_error:
+            line, cell, why = analysis.syntax_error
+            message, fix = f"This code does not parse: {why}.", "Correct it, or remove it."
+            yield Finding("syntax", message, path, line, cell, "warning", fix)
+        for access in analysis.accesses if not analysis.changes_folder else ():
+            wanted = access.path.replace("\\", "/")
+            name = posixpath.basename(wanted)
+            may_exist = tree.files.named(name) or name in written or "://" in wanted or "*" in name
+            if access.certain and not access.writes and not may_exist:
+                yield Finding(
+                    "absent-input",
+                    f"It reads {access.path}, which is not in the artifact.",
+                    path,
+                    access.line,
+                    access.cell,
+                    "warning",
+                    "Add the file, or say in the README where to get it.",
+                    value=join(folders[path], wanted) or wanted,
+                )
+
+
+def _judge(tree: PythonTree, path: str, folder: str, imported: bool) -> Step | LeftOut:
+    analysis = tree.analysis(path)
+    if reason := _why_not_a_program(tree, path, analysis, imported):
+        return LeftOut(path, reason)
+    if analysis.needs_arguments:
+        return LeftOut(path, "It needs arguments, and none are given.", is_analysis=True)
+    if analysis.serves or _INTERFACES & {s.module.partition(".")[0] for s in analysis.imports}:
+        return LeftOut(path, "It starts a server or a window, and waits for a person.")
+    command = shlex.join(["python", posixpath.relpath(path, folder)])
+    return Step(path, "python", command, "script", "It is a script that nothing imports.", folder)
+
+
+def _why_not_a_program(
+    tree: PythonTree, path: str, analysis: Analysis, imported: bool
+) -> str | None:
+    name = posixpath.basename(path)
+    if _TOOLING.search(path):
+        return "It packages or configures the code."
+    if _TESTS.search(path) or _TEST_LIBRARIES & {statement.module for statement in analysis.imports}:
+        return "It is a test of the code."
+    if imported and not name[0].isdigit():
+        return "It is a module that other code imports."
+    if not tree.pieces(path):
+        return "It is too large to read."
+    if not analysis.acts and not analysis.syntax_error:
+        return "It only defines things."
+    in_package = parent(path) != "." and join(parent(path), "__init__.py") in tree.files
+    return "It is a module of a package." if in_package and not name[0].isdigit() else None

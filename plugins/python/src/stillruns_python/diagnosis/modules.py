@@ -1,0 +1,134 @@
+"""An import that failed: the artifact's own module, a package, or one that has moved."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from stillruns.api import Diagnosis, Edit, Mend, Need, Remedy
+from stillruns_python.diagnosis.case import Case, diagnosis
+from stillruns_python.diagnosis.ladder import legacy_rung, rungs
+from stillruns_python.environment.recipe import name_of
+from stillruns_python.names import PYTHON_2_MODULES, STANDARD, distribution_for
+from stillruns_python.reading.declarations import project_above
+
+_MISSING = re.compile(
+    r"No module named '?([\w.]+)|Missing optional dependency '([\w.-]+)|`Import ([\w.]+)` failed"
+    r"|(?:[Ii]nstall|requires(?: the)?|[Mm]ust have) [`'\"]?([\w-]+)[`'\"]? ?(?:package|module|>|to)"
+    r"|pip install (?:-U |--upgrade )?([\w-]+)|features you requested: (lxml|html5lib)"
+)
+# Authors give these names to their own modules, whatever the index holds under them.
+_GENERIC = re.compile(
+    r"(?i)(my_?\w*|\w*(util|helper|tool|func|function|config|setting|param|constant|model|lib|data"
+    r"|plot|plotting|common|core|main|src|script|module|analysis|loader|secret|key|path|test)s?)"
+)
+_COLAB_LINE = re.compile(
+    r"(?m)^[ \t]*((?:from google\.colab import|import google\.colab|drive\.mount\("
+    r"|files\.download\().*?)[ \t]*$"
+)
+_DECLARE = "List it, with its version, in requirements.txt."
+
+
+def missing_module(case: Case) -> Diagnosis | None:
+    failure = case.failure
+    is_import = failure.kind in ("ModuleNotFoundError", "ImportError", "FeatureNotFound")
+    match = _MISSING.search(failure.message)
+    module = next(filter(None, match.groups())) if match else ""
+    if not module or not (is_import or distribution_for(module, case.settings.imports)):
+        return None
+    module = _as_written(case, module)
+    top = module.partition(".")[0]
+    if module.startswith("google.colab"):
+        return _colab(case)
+    if top in STANDARD:
+        return _moved(case, module, [legacy_rung(case)] * (top in PYTHON_2_MODULES))
+    known = distribution_for(module, case.settings.imports)
+    if case.tree.is_own(failure.path or ".", module, well_known=bool(known)):
+        return _own(case, module)
+    installed = {name_of(package.name) for package in case.attempt.environment.packages}
+    if name_of(known or top) in installed:
+        return _moved(case, module, [])
+    return _package(case, module, known)
+
+
+def _as_written(case: Case, module: str) -> str:
+    """Python names only the first part that is missing, and Python 2 only the last."""
+    statements = (s for analysis in case.analyses() for s in analysis.imports)
+    here = (s for s in statements if (s.line, s.cell) == (case.failure.line, case.failure.cell))
+    for statement in here:
+        if module == "google" and statement.module.startswith("google"):
+            return ".".join((statement.module, *statement.names[:1]))
+        if statement.module.endswith(f".{module}"):
+            return statement.module
+    return module
+
+
+def _moved(case: Case, module: str, first: list[Mend]) -> Diagnosis:
+    message = f"The module {module} is gone from the versions that were installed."
+    fix = "Pin the versions that the code was written for, or update the import."
+    return diagnosis("api-drift", "artifact", message, fix, *first, *rungs(case, thorough=True))
+
+
+def _own(case: Case, module: str) -> Diagnosis:
+    message = f"The artifact's own module {module} cannot be imported from here."
+    fix = "Say how to install the artifact's package, or make the import work from this folder."
+    homes = case.tree.homes(module.partition(".")[0])
+    if len(homes) > 1:
+        message += f" It could mean the one in any of: {', '.join(homes[:5])}."
+    mends = _reach(case, homes[0], module) if len(homes) == 1 else ()
+    return diagnosis("missing-module", "artifact", message, fix, *mends, subject=module)
+
+
+def _reach(case: Case, home: str, module: str) -> Iterator[Mend]:
+    step = case.attempt.planned.step
+    if project := project_above(case.tree.files, home):
+        where = "" if project == "." else f" in {project}"
+        fix = f"Add `-e ./{project}` to requirements.txt.".replace("./.", ".")
+        remedy = Remedy("own-package", f"Installed the artifact's own package{where}.", fix=fix)
+        yield Mend(remedy, needs=(Need("project", project),))
+    earlier = step.variables.get("PYTHONPATH")
+    folders = dict.fromkeys(filter(None, (earlier, posixpath.relpath(home, step.folder))))
+    detail = f"Put the folder {home} on Python's path, so that {module} can be imported."
+    remedy = Remedy("module-path", detail, step.path, "Install that code as a package.")
+    yield Mend(remedy, variables={"PYTHONPATH": ":".join(folders)})
+
+
+def _package(case: Case, module: str, known: str | None) -> Diagnosis:
+    top, path = module.partition(".")[0], case.failure.path
+    wanted = {name_of(n.value): n for n in case.attempt.needs if n.kind in ("pypi", "undeclared")}
+    certain = any(n.kind == "import" and n.value.startswith(top) for n in case.attempt.needs)
+    if name_of(known or top) in wanted or (known and certain and not case.attempt.site.as_is):
+        message = f"{known or top} is needed, and could not be installed here."
+        fix = "Say how to install it on Linux, and with which Python."
+        return diagnosis("install", "tool", message, fix, *rungs(case, thorough=False), subject=top)
+    if known:
+        remedy = Remedy("undeclared-import", f"Installed {known}, which nothing declares.", path, _DECLARE)
+        mend = Mend(remedy, needs=(Need("undeclared", known),))
+        message = f"It needs {known}, which nothing declares."
+        return diagnosis("missing-module", "artifact", message, _DECLARE, mend, subject=top)
+    message = f"It imports {module}, which is neither in the artifact nor declared."
+    fix = "Add the module to the artifact, or list its package in requirements.txt."
+    return diagnosis("missing-module", "artifact", message, fix, *_guess(case, top), subject=top)
+
+
+def _guess(case: Case, top: str) -> Iterator[Mend]:
+    """Try the package of that name, if what the code takes from it can show it is the right one."""
+    taken = (pair for analysis in case.analyses() for pair in analysis.attributes.items())
+    used = sorted({f"{m}:{n}" for m, names in taken if m.split(".")[0] == top for n in names})
+    checkable = [pair for pair in used if not pair.endswith(":*")]
+    # When an installed library imports it, the name is that library's word, and not a guess.
+    by_library = not any(s.module.split(".")[0] == top for a in case.analyses() for s in a.imports)
+    if (checkable or by_library) and not _GENERIC.fullmatch(top) and top[0].isalpha():
+        detail = f"Installed {name_of(top)}, which nothing declares. It has the names that are used."
+        remedy = Remedy("undeclared-import", detail, case.failure.path, _DECLARE)
+        yield Mend(remedy, needs=(Need("guess", " ".join((name_of(top), *checkable))),))
+
+
+def _colab(case: Case) -> Diagnosis:
+    lines = ((piece, m[1]) for piece in case.pieces() for m in _COLAB_LINE.finditer(piece.text))
+    edits = dict.fromkeys(Edit(p.path, p.spell(line), "pass") for p, line in lines)
+    fix = "Remove the Colab calls, and read the files by paths within the artifact."
+    remedy = Remedy("colab", "Skipped the calls to Google Colab.", case.failure.path, fix)
+    longest_first = sorted(edits, key=lambda edit: -len(edit.old))
+    mend = Mend(remedy, edits=tuple(longest_first))
+    message = "It imports google.colab, which exists only on Google Colab."
+    return diagnosis("missing-module", "artifact", message, fix, mend, subject="google.colab")

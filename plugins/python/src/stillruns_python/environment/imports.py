@@ -1,0 +1,67 @@
+"""Imports that an environment does not satisfy, and the packages that would."""
+
+import os
+from collections.abc import Sequence
+
+from stillruns.api import INPUT, Environment, Need, Remedy, Request, Site, UnmetNeedError, inside
+from stillruns_python.environment.interpreter import Interpreter, guest_file
+from stillruns_python.environment.recipe import Recipe, Wanted, name_of
+from stillruns_python.names import distribution_for
+from stillruns_python.reading.requirements import plain_requirement
+from stillruns_python.settings import Settings
+
+_PROBE_SECONDS = 120
+
+
+def top_level_modules(environment: Environment, interpreter: Interpreter) -> set[str]:
+    folders = (mount.source / interpreter.site_packages for mount in environment.mounts)
+    listed = (name for f in folders if os.path.realpath(f) == str(f) for name in _listing(str(f)))
+    return {name.partition(".")[0] for name in listed}
+
+
+def _listing(folder: str) -> list[str]:
+    return os.listdir(folder) if os.path.isdir(folder) else []
+
+
+def undeclared(
+    needs: Sequence[Need], present: set[str], recipe: Recipe, settings: Settings
+) -> list[Wanted]:
+    """List the notebooks' own install lines, and the known packages behind certain imports."""
+    wanted = {}
+    for need in needs:
+        text = plain_requirement(need.value) if need.kind == "install-line" else None
+        if need.kind == "import" and need.value.partition(".")[0] not in present:
+            text = distribution_for(need.value, settings.imports)
+        if text and name_of(text) not in {want.name for want in recipe.wanted}:
+            wanted.setdefault(name_of(text), Wanted(text, need, declared=False))
+    return list(wanted.values())
+
+
+def remedies_for(added: Sequence[Wanted], recipe: Recipe) -> list[Remedy]:
+    """Record what was installed unasked. A package with a declared version was asked for."""
+    kept, known = ({w.name for w in group} for group in (recipe.wanted, recipe.constraints))
+    known -= {want.name for want in recipe.constraints if want.need.path}
+    texts = {
+        "import": ("undeclared-import", "which the code imports and nothing declares"),
+        "install-line": ("install-line", "which a notebook would install as it runs"),
+    }
+    remedies = []
+    for need_kind, (kind, why) in texts.items():
+        group = [w for w in added if w.need.kind == need_kind and w.name in kept - known]
+        if names := ", ".join(sorted(want.name for want in group)):
+            fix = "List them, with versions, in requirements.txt."
+            remedies.append(Remedy(kind, f"Installed {names}, {why}.", group[0].need.path, fix))
+    return remedies
+
+
+def verify_guesses(needs: Sequence[Need], environment: Environment, site: Site) -> None:
+    """A package that only shares an import's name may be a stranger's. Ask it for each name used."""
+    for need in (need for need in needs if need.kind == "guess"):
+        name, *used = need.value.split()
+        argv = ("python", f"{INPUT}/has_names.py", *used)
+        files = {"has_names.py": guest_file("has_names.py")}
+        request = Request(argv, files=files, timeout=_PROBE_SECONDS)
+        outcome = site.session.sandbox.run(inside(environment, request))
+        if not outcome.ok:
+            message = f"The index has no package {name} with the names that the code uses."
+            raise UnmetNeedError(message, need=need, log=outcome.tail)

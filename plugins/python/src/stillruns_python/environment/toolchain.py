@@ -1,0 +1,151 @@
+"""The Python toolchain."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+from attrs import evolve
+
+from stillruns.api import Attempt, Environment, Need, Pins, Remedy, Site, Toolchain, UnmetNeedError
+from stillruns_python.environment import imports
+from stillruns_python.environment.bytecode import compiling
+from stillruns_python.environment.indexes import find_indexes
+from stillruns_python.environment.interpreter import PACKAGES
+from stillruns_python.environment.pinning import pin_files
+from stillruns_python.environment.projects import install_projects
+from stillruns_python.environment.recipe import Recipe, allowed_by, minor, period_of
+from stillruns_python.environment.settling import Settled, Settler
+from stillruns_python.environment.uv import Uv
+from stillruns_python.environment.wishes import Wishes, gather
+from stillruns_python.settings import Settings
+
+_COMMANDS = frozenset({"python", "python2", "python3", "pip", "pip3", "jupyter", "pytest"})
+
+
+class PythonToolchain(Toolchain):
+    name = "python"
+    priority = 30
+    kinds = frozenset({"python", "kernel", "pypi", "project", "program"})
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        kernel = Need("kernel", "python")
+        self.common = tuple((kernel, *(Need("pypi", n) for n in names)) for names in settings.common)
+
+    def provide(self, needs: tuple[Need, ...], below: Environment, site: Site) -> Environment:
+        asked = (need for need in needs if need.kind in self.kinds)
+        if not any(need.kind != "program" or need.value in _COMMANDS for need in asked):
+            return below
+        uv = Uv(site.session, find_indexes(site.session.config))
+        settler, wishes = Settler(uv, below, site, self._settings), gather(needs, site, self._settings)
+        pythons, as_of = self._pythons(needs, site), period_of(needs)[1]
+        recipe = Recipe(pythons[0], (*wishes.wanted,), (*wishes.constraints,), as_of)
+        settled = self._with_imports(recipe, pythons, needs, settler, site)
+        if wishes.projects:
+            settled = _with_projects(settled, wishes, settler, uv)
+        imports.verify_guesses(needs, settled.environment, site)
+        return _described(settled, wishes, needs)
+
+    def attend(self, attempt: Attempt, output: Path) -> AbstractContextManager[object]:
+        if not any(mount.target == PACKAGES for mount in attempt.environment.mounts):
+            return nullcontext()
+        return compiling(attempt.environment, output, attempt.site.session)
+
+    def pin(self, attempt: Attempt) -> Pins:
+        return pin_files(attempt, self._settings)
+
+    def _pythons(self, needs: Sequence[Need], site: Site) -> list[str]:
+        """Order the versions to try: the rung's and the next, or the declared by likelihood."""
+        known = list(self._settings.versions)
+        rung = period_of(needs)[0]
+        if rung in known:
+            later = known[known.index(rung) + 1 :][:2]
+            return [rung, *(python for python in later if allowed_by(needs, python))]
+        default = known.index(self._settings.default)
+        hints = [minor(need.value) for need in needs if need.kind == "python-hint"]
+        likely = [known[default], *hints, *known[default::-1], *known[default:]]
+        ordered = [python for python in dict.fromkeys(likely) if python in known]
+        if allowed := [python for python in ordered if allowed_by(needs, python)]:
+            return allowed
+        return [_nearest(needs, site, known)]
+
+    def _with_imports(
+        self, recipe: Recipe, pythons: list[str], needs: Sequence[Need], settler: Settler, site: Site
+    ) -> Settled:
+        """Build what is declared, and then add the packages of imports that it would not meet."""
+        declares = any(need.kind in ("pypi", "conda") for need in needs)
+        settled = settler.settle(recipe, pythons) if declares or site.as_is else None
+        if settled and site.as_is:
+            return settled
+        present = _ALWAYS_THERE
+        if settled:
+            present = imports.top_level_modules(settled.environment, settled.interpreter)
+            recipe = settled.recipe
+            pythons = list(dict.fromkeys((recipe.python, *pythons)))
+        elif any(need.kind == "kernel" for need in needs):
+            present = present | _WITH_THE_KERNEL
+        added = imports.undeclared(needs, present, recipe, self._settings)
+        if settled and not added:
+            return settled
+        more = settler.settle(evolve(recipe, wanted=(*recipe.wanted, *added)), pythons)
+        remedies = (*more.remedies, *imports.remedies_for(added, more.recipe))
+        return evolve(more, remedies=(*(settled.remedies if settled else ()), *remedies))
+
+
+_ALWAYS_THERE = {"setuptools", "pkg_resources", "pip"}
+_WITH_THE_KERNEL = {"IPython", "ipykernel", "traitlets", "jupyter_client", "tornado", "dateutil"}
+
+
+def _nearest(needs: Sequence[Need], site: Site, known: list[str]) -> str:
+    """No version that we supply is within the declared range, or the declarations disagree."""
+    declared = [need for need in needs if need.kind == "python" and need.value]
+    if site.as_is:
+        ranges = " and ".join(need.value for need in declared)
+        message = f"No Python {ranges} can be supplied. There are {', '.join(known)}."
+        raise UnmetNeedError(message, need=declared[0], ours=len(declared) == 1)
+    return next((p for p in reversed(known) if allowed_by(declared[:1], p)), known[1])
+
+
+def _with_projects(settled: Settled, wishes: Wishes, settler: Settler, uv: Uv) -> Settled:
+    """Build the projects, and then add what their metadata turns out to require."""
+    among = evolve(settled.interpreter, environment=settled.environment)
+    installed = install_projects(uv, wishes.projects, settled.recipe, among)
+    own = {package.name.lower().replace("_", "-") for package in installed.packages}
+    named = {want.name for want in settled.recipe.wanted} | own
+    if more := [want for want in installed.requires if want.name not in named]:
+        recipe = evolve(settled.recipe, wanted=(*settled.recipe.wanted, *more))
+        again = settler.settle(recipe, [recipe.python])
+        settled = evolve(again, remedies=(*settled.remedies, *again.remedies))
+    environment = evolve(
+        settled.environment,
+        mounts=(*settled.environment.mounts, installed.mount),
+        packages=(*installed.packages, *settled.environment.packages),
+        built_in_tree=True,
+    )
+    return evolve(settled, environment=environment)
+
+
+def _described(settled: Settled, wishes: Wishes, needs: Sequence[Need]) -> Environment:
+    environment, recipe = settled.environment, settled.recipe
+    dated = f"as of {recipe.as_of}" if recipe.as_of else "at the newest versions allowed"
+    gaps = (*environment.not_reproduced, *wishes.not_reproduced, *_unlocked(settled))
+    remedies = [*environment.remedies, *wishes.remedies, *settled.remedies]
+    if not allowed_by(needs, recipe.python) and not period_of(needs)[0]:
+        detail = f"Used Python {recipe.python}, which is outside the declared versions."
+        remedies.append(Remedy("python-version", detail, fix="Declare one version that works."))
+    return evolve(
+        environment,
+        # With no network, pip should say at once that a requirement is met or is not.
+        variables={**environment.variables, "PIP_NO_INDEX": "1"},
+        remedies=tuple(remedies),
+        notes=(*environment.notes, f"Python {recipe.python}, with packages {dated}."),
+        not_reproduced=tuple(dict.fromkeys(gaps)),
+    )
+
+
+def _unlocked(settled: Settled) -> Iterator[str]:
+    recipe = settled.recipe
+    exact = {want.name for want in (*recipe.wanted, *recipe.constraints) if "==" in want.text}
+    loose = [w.name for w in recipe.wanted if w.name not in exact and w.need.kind != "kernel"]
+    if names := ", ".join(dict.fromkeys(loose)):
+        yield f"The authors' own versions of these are not locked, and may differ: {names}."

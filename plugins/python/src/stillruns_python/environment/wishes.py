@@ -1,0 +1,118 @@
+"""Sorting a plan's needs into what to install, and the remedies that this amounts to."""
+
+import posixpath
+from collections.abc import Sequence
+
+from attrs import define, evolve, field
+
+from stillruns.api import (
+    FetchError,
+    FileIndex,
+    Mount,
+    Need,
+    Reference,
+    Remedy,
+    Site,
+    UnmetNeedError,
+    redact,
+)
+from stillruns_python.environment.projects import Project, in_tree
+from stillruns_python.environment.recipe import Wanted, name_of
+from stillruns_python.names import STANDARD
+from stillruns_python.reading.requirements import plain_requirement
+from stillruns_python.settings import Settings
+
+# Names that pip refuses, and what their authors mean by them.
+_MISNAMED = {"sklearn": "scikit-learn", "skimage": "scikit-image", "cv2": "opencv-python"}
+_MISNAMED |= {"pil": "pillow", "yaml": "pyyaml", "pytorch": "torch", "bio": "biopython"}
+_NOT_PACKAGES = frozenset({"python", "pkg-resources", "pywin32", "pypiwin32", "pywinpty"})
+# Modules of today's standard library that are real packages too.
+_BACKPORTS = frozenset(
+    {"argparse", "typing", "dataclasses", "pathlib", "configparser", "statistics", "ipaddress"}
+    | {"asyncio", "uuid", "contextvars", "parser"}
+)
+_PROGRAMS = {"jupyter": "nbconvert", "pytest": "pytest", "cython": "cython", "ipython": "ipython"}
+
+
+@define
+class Wishes:
+    wanted: list[Wanted] = field(factory=list)
+    constraints: list[Wanted] = field(factory=list)
+    projects: list[Project] = field(factory=list)
+    remedies: list[Remedy] = field(factory=list)
+    not_reproduced: list[str] = field(factory=list)
+
+
+def gather(needs: Sequence[Need], site: Site, settings: Settings) -> Wishes:
+    wishes = Wishes()
+    for need in needs:
+        if need.kind in ("pypi", "invalid"):
+            _declared(need, wishes, site)
+        elif need.kind == "constraint" and (text := plain_requirement(need.value)):
+            wishes.constraints.append(Wanted(text, need))
+        elif need.kind == "project":
+            wishes.projects.append(in_tree(need, site))
+        elif need.kind == "address":
+            _by_address(need, wishes, site)
+        elif need.kind == "not-reproduced":
+            wishes.not_reproduced.append(need.value)
+        elif text := _implied(need, settings):
+            wishes.wanted.append(Wanted(text, need, declared=False))
+    return wishes
+
+
+def _implied(need: Need, settings: Settings) -> str | None:
+    if need.kind in ("undeclared", "guess"):
+        return plain_requirement(need.value.split()[0])
+    if need.kind == "program":
+        return _PROGRAMS.get(need.value)
+    return settings.kernel if (need.kind, need.value) == ("kernel", "python") else None
+
+
+def _declared(need: Need, wishes: Wishes, site: Site) -> None:
+    text = plain_requirement(need.value) if need.kind == "pypi" else None
+    name = name_of(text or "")
+    standard = name.replace("-", "_") in STANDARD and name not in _BACKPORTS
+    if text and (";" in text or not (standard or name in _NOT_PACKAGES or name in _MISNAMED)):
+        wishes.wanted.append(Wanted(text, need))
+        return
+    meant = _MISNAMED.get(name)
+    fix = f"Write {meant}." if meant else "Remove the line, or write it as name==version."
+    problem = f"The requirement {need.value!r} names no package that pip can install on Linux"
+    if site.as_is:
+        raise UnmetNeedError(f"{problem}.", need=need, fix=fix)
+    done = f"{meant} was installed" if meant else "it was left out"
+    wishes.remedies.append(Remedy("dropped", f"{problem}, so {done}.", need.path, fix))
+    wishes.wanted += [Wanted(meant, need)] if meant else []
+
+
+def _by_address(need: Need, wishes: Wishes, site: Site) -> None:
+    """Fetch it as an artifact is fetched, since a build can reach only the indexes."""
+    name, _, address = need.value.partition(" ")
+    url, _, fragment = address.partition("#")
+    try:
+        artifact = site.session.fetch(Reference(url, trusted=False))
+    except FetchError as error:
+        return _from_index_instead(need, name, url, str(error), wishes, site)
+    copy = site.session.scratch("package")
+    FileIndex(artifact.root, site.session.limits).copy_to(copy)
+    mount = Mount(copy, f"/env/sources/{len(wishes.projects)}", writable=True)
+    inner = fragment.partition("subdirectory=")[2].partition("&")[0]
+    wishes.projects.append(Project(need, f"{mount.target}/{inner}", mounts=(mount,)))
+    return None
+
+
+def _from_index_instead(
+    need: Need, name: str, url: str, why: str, wishes: Wishes, site: Site
+) -> None:
+    local = url.startswith("file:")
+    name = name or posixpath.basename(url).partition("@")[0].removesuffix(".git")
+    problem = f"{name} is required from {redact(url)}, which could not be had"
+    fix = "Require a released version from the package index."
+    if site.as_is or not (text := plain_requirement(name)):
+        raise UnmetNeedError(f"{problem}. {why}", need=need, fix=fix, ours=not local)
+    # Without a declared name, the index's package of that name may be someone else's.
+    named = need.value[0] != " "
+    done = "the index's package was installed" if named else "it was left out"
+    wishes.remedies.append(Remedy("other-source", f"{problem}, so {done}.", need.path, fix))
+    wishes.wanted += [Wanted(text, evolve(need, value=text))] if named else []

@@ -1,0 +1,33 @@
+"""Imported by the artifact's interpreter as it starts. It must work on Python 2.7 too."""
+
+import os
+import site
+import sys
+
+_PROJECT = "/env/project/lib/python%d.%d/site-packages" % sys.version_info[:2]
+_UNCOMPILED = "/stillruns/out/uncompiled.txt"
+
+
+def _list_uncompiled():
+    """Note which modules of the read-only environment lack bytecode, for the host to compile."""
+    from importlib.machinery import SourceFileLoader
+
+    write = SourceFileLoader.set_data
+
+    def set_data(self, path, data, **options):
+        if not self.path.startswith("/env/"):
+            return write(self, path, data, **options)
+        try:
+            with open(_UNCOMPILED, "a") as listing:
+                listing.write(self.path + "\n")
+        except (OSError, ValueError):
+            pass
+        return None
+
+    SourceFileLoader.set_data = set_data
+
+
+if os.path.isdir(_PROJECT):
+    site.addsitedir(_PROJECT)
+if sys.version_info[0] >= 3:
+    _list_uncompiled()

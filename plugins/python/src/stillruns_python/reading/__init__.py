@@ -1,0 +1,1 @@
+"""Reading code and requirement files, without running either."""

@@ -1,0 +1,85 @@
+"""File paths in calls, followed through variables, `+`, `/`, f-strings and os.path.join."""
+
+import ast
+import posixpath
+import re
+
+_LONGEST = 1000
+_READERS = re.compile(
+    r"read_(csv|table|excel|parquet|pickle|json|hdf|feather|stata|sas|spss|fwf|file|h5ad)|load"
+    r"|loadtxt|genfromtxt|fromfile|loadmat|imread|load_workbook|open_workbook|ExcelFile"
+    r"|open_dataset|load_model"
+)
+_WRITERS = re.compile(
+    r"to_(csv|excel|parquet|pickle|json|hdf|feather|stata|latex|html|netcdf|file|markdown)"
+    r"|savefig|save|savez|savez_compressed|savetxt|savemat|tofile|imwrite|imsave|ExcelWriter"
+    r"|write_(image|html|csv|parquet|h5ad)|dump|urlretrieve"
+)
+_PATH_METHODS = {"read_text": False, "read_bytes": False, "write_text": True, "write_bytes": True}
+
+
+class PathFolder:
+    """Remembers which variables hold a known string."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, str] = {}
+        self._just_assigned: ast.AST | None = None
+
+    def assign(self, node: ast.Assign, certain: bool) -> None:
+        target = node.targets[0]
+        if certain and isinstance(target, ast.Name) and (value := self.fold(node.value)):
+            self._known[target.id], self._just_assigned = value, target
+
+    def forget(self, name: ast.Name) -> None:
+        if name is not self._just_assigned:
+            self._known.pop(name.id, None)
+
+    def access(self, call: ast.Call, name: str) -> tuple[str, bool] | None:
+        """Return the path that a call uses, and whether it writes there."""
+        function = name.rpartition(".")[2]
+        if function in _PATH_METHODS and isinstance(call.func, ast.Attribute):
+            path, writes = self.fold(call.func.value), _PATH_METHODS[function]
+        elif function in ("open", "File"):
+            modes = [*call.args[1:2], *(k.value for k in call.keywords if k.arg == "mode")]
+            mode = self.fold(modes[0]) if modes else "r"
+            path = self.fold(call.args[0]) if call.args and mode else None
+            writes = bool(set(mode or "") & set("wax"))
+        elif (writes := bool(_WRITERS.fullmatch(function))) or _READERS.fullmatch(function):
+            arguments = call.args[1:2] if function in ("dump", "urlretrieve") else call.args[:1]
+            arguments += call.args[1:2] if name == "torch.save" else []
+            path = next(filter(None, map(self.fold, arguments)), None)
+        else:
+            return None
+        return (path, writes) if path and re.search(r"\.\w{1,8}$", path) else None
+
+    def fold(self, node: ast.AST) -> str | None:
+        value = self._fold(node)
+        return value if value is not None and len(value) < _LONGEST else None
+
+    def _fold(self, node: ast.AST) -> str | None:
+        if isinstance(node, ast.Constant):
+            return node.value if isinstance(node.value, str) else None
+        if isinstance(node, ast.Name):
+            return self._known.get(node.id)
+        if isinstance(node, ast.FormattedValue):
+            return self.fold(node.value)
+        if isinstance(node, ast.JoinedStr):
+            return self._joined(node.values, as_path=False)
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Div):
+            return self._joined([node.left, node.right], as_path=isinstance(node.op, ast.Div))
+        if isinstance(node, ast.Call) and node.args and _builds_a_path(node.func):
+            return self._joined(node.args, as_path=True)
+        return None
+
+    def _joined(self, nodes: list[ast.expr], *, as_path: bool) -> str | None:
+        parts = [part for node in nodes if (part := self.fold(node)) is not None]
+        if len(parts) < len(nodes):
+            return None
+        return posixpath.join(*parts) if as_path else "".join(parts)
+
+
+def _builds_a_path(function: ast.expr) -> bool:
+    if isinstance(function, ast.Attribute):
+        on_text = isinstance(function.value, ast.Constant)
+        return function.attr in ("join", "Path") and not on_text
+    return isinstance(function, ast.Name) and function.id in ("join", "Path")

@@ -1,0 +1,138 @@
+"""The needs that project files and locks declare. setup.py is parsed, and never run."""
+
+import ast
+import configparser
+import json
+import re
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from stillruns.api import FileIndex, join, parent
+
+Declared = Iterator[tuple[str, str]]
+"""Pairs of a kind (`python`, `constraint`, or `line` of a requirements file) and a value."""
+
+
+def _pyproject(files: FileIndex, path: str) -> Declared:
+    document = tomllib.loads(files.text(path))
+    project, poetry = document.get("project", {}), document.get("tool", {}).get("poetry", {})
+    yield "python", project.get("requires-python", "")
+    yield from (("line", line) for line in project.get("dependencies", ()))
+    for name, wanted in poetry.get("dependencies", {}).items():
+        if name == "python":
+            yield "python", _poetry_range(wanted)
+        elif not (isinstance(wanted, dict) and wanted.get("optional")):
+            yield "line", _table_entry(name, wanted[0] if isinstance(wanted, list) else wanted)
+
+
+def _setup_cfg(files: FileIndex, path: str) -> Declared:
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    parser.read_string(files.text(path))
+    yield "python", parser.get("options", "python_requires", fallback="")
+    lines = parser.get("options", "install_requires", fallback="").splitlines()
+    yield from (("line", line) for line in lines if not line.startswith("file:"))
+
+
+def _setup_py(files: FileIndex, path: str) -> Declared:
+    try:
+        nodes = list(ast.walk(ast.parse(files.text(path))))
+    except SyntaxError:
+        return
+    named = {ast.unparse(n.targets[0]): n.value for n in nodes if isinstance(n, ast.Assign)}
+    for keyword in (node for node in nodes if isinstance(node, ast.keyword)):
+        value = keyword.value
+        value = named.get(value.id, value) if isinstance(value, ast.Name) else value
+        items = value.elts if isinstance(value, ast.List | ast.Tuple) else [value]
+        texts = [i.value for i in items if isinstance(i, ast.Constant) and isinstance(i.value, str)]
+        if keyword.arg == "install_requires":
+            yield from (("line", line) for text in texts for line in text.splitlines())
+        elif keyword.arg == "python_requires":
+            yield from (("python", text) for text in texts)
+
+
+def _pipfile(files: FileIndex, path: str) -> Declared:
+    document = tomllib.loads(files.text(path))
+    yield from _pipenv(document.get("requires", {}), document.get("packages", {}))
+
+
+def _pipfile_lock(files: FileIndex, path: str) -> Declared:
+    document = json.loads(files.text(path))
+    packages = {**document.get("develop", {}), **document.get("default", {})}
+    yield from _pipenv(document.get("_meta", {}).get("requires", {}), packages)
+
+
+def _pipenv(requires: Mapping[str, str], packages: Mapping[str, Any]) -> Declared:
+    if version := requires.get("python_version") or requires.get("python_full_version"):
+        yield "python", f"=={'.'.join(version.split('.')[:2])}.*"
+    yield from (("line", _table_entry(name, wanted)) for name, wanted in packages.items())
+
+
+def _toml_lock(files: FileIndex, path: str) -> Declared:
+    """uv.lock and poetry.lock list packages for every platform and group.
+
+    So they fix the versions, and pyproject.toml beside them says which packages are wanted.
+    """
+    document = tomllib.loads(files.text(path))
+    versions: dict[str, list[str]] = {}
+    for package in document.get("package", ()):
+        source = package.get("source", {})
+        if "version" in package and not {"editable", "virtual", "directory"} & source.keys():
+            markers = " or ".join(f"({m})" for m in package.get("resolution-markers", ()))
+            pin = f"{package['name']}=={package['version']}" + (markers and f"; {markers}")
+            versions.setdefault(package["name"], []).append(pin)
+    yield "python", document.get("requires-python", "")
+    for pins in versions.values():
+        yield from (("constraint", pin) for pin in pins if len(pins) == 1 or ";" in pin)
+    if (project := join(parent(path), "pyproject.toml")) in files:
+        yield from _pyproject(files, str(project))
+    else:
+        yield from (("line", name) for name in versions)
+
+
+def _python_version(files: FileIndex, path: str) -> Declared:
+    if match := re.match(r"\s*(?:python-)?(\d\.\d+)", files.text(path)):
+        yield "python", f"=={match[1]}.*"
+
+
+def _table_entry(name: str, wanted: str | Mapping[str, Any]) -> str:
+    """Spell an entry of a Pipfile or of Poetry's table as a requirements line."""
+    entry = {"version": wanted} if isinstance(wanted, str) else wanted
+    if "git" in entry:
+        ref = entry.get("ref") or entry.get("rev") or entry.get("tag") or entry.get("branch")
+        return f"{name} @ git+{entry['git'].removeprefix('git+')}" + (f"@{ref}" if ref else "")
+    if "path" in entry:
+        return f"./{entry['path']}"
+    extras = f"[{','.join(entry['extras'])}]" if entry.get("extras") else ""
+    markers = f"; {entry['markers']}" if entry.get("markers") else ""
+    return f"{name}{extras}{_poetry_range(entry.get('version', '*'))}{markers}"
+
+
+def _poetry_range(text: str) -> str:
+    """Translate carets, tildes and bare versions. Of alternatives, the last is taken."""
+    clauses = re.findall(r"([\^~<>=!]*) *(\d[\w.*+!]*)", text.split("||")[-1])
+    return ",".join(_poetry_clause(*clause) for clause in clauses)
+
+
+def _poetry_clause(operator: str, version: str) -> str:
+    if operator not in ("^", "~"):
+        return f"{'==' if operator in ('', '=') else operator}{version}"
+    numbers = [int(number) for number in re.findall(r"\d+", version)[:3]]
+    first_nonzero = next((i for i, number in enumerate(numbers) if number), len(numbers) - 1)
+    kept = first_nonzero if operator == "^" else min(1, len(numbers) - 1)
+    return f">={version},<{'.'.join(map(str, [*numbers[:kept], numbers[kept] + 1]))}"
+
+
+LOCK_RANK, PLAIN_RANK = 30, 10
+READERS: dict[str, tuple[Callable[[FileIndex, str], Declared], int]] = {
+    "uv.lock": (_toml_lock, LOCK_RANK + 1),
+    "poetry.lock": (_toml_lock, LOCK_RANK),
+    "pipfile.lock": (_pipfile_lock, LOCK_RANK - 1),
+    "pyproject.toml": (_pyproject, PLAIN_RANK),
+    "setup.cfg": (_setup_cfg, PLAIN_RANK),
+    "setup.py": (_setup_py, PLAIN_RANK),
+    "pipfile": (_pipfile, PLAIN_RANK),
+    ".python-version": (_python_version, 0),
+    "runtime.txt": (_python_version, 0),
+}
+MALFORMED = (ValueError, TypeError, AttributeError, LookupError, RecursionError, configparser.Error)

@@ -1,0 +1,33 @@
+"""Running Python scripts, and diagnosing Python errors wherever they arise."""
+
+import posixpath
+import re
+
+from stillruns.api import Attempt, Diagnosis, Failure, Outcome, Reading, Request, Runner
+from stillruns_python.settings import Settings
+
+_WARNING = re.compile(r"(?m)^\S.*:\d+: \w*Warning: .*\n(?:  .*\n)?")
+
+
+class PythonRunner(Runner):
+    name = "python"
+    priority = 30
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def request(self, attempt: Attempt) -> Request:
+        step = attempt.planned.step
+        script = posixpath.relpath(step.path, step.folder)
+        return Request(("python", f"./{script}" if script[0] == "-" else script, *step.arguments))
+
+    def read(self, attempt: Attempt, outcome: Outcome) -> Reading:
+        from stillruns_python.diagnosis.tracebacks import last_error
+
+        failure = None if outcome.ok else last_error(outcome.tail, attempt)
+        return Reading((failure,) if failure else (), printed=_WARNING.sub("", outcome.tail))
+
+    def diagnose(self, failure: Failure, attempt: Attempt) -> Diagnosis | None:
+        from stillruns_python.diagnosis.causes import diagnose
+
+        return diagnose(failure, attempt, self._settings)
