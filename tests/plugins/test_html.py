@@ -129,7 +129,7 @@ def test_the_page_is_complete_and_in_order(browser, tmp_path):
         assert "plots.ipynb, cell 4, line 2" in first
         assert wording.BLAMES["resources"] in second
         assert "Seen in the code" in second
-        assert "Passed, remedies in place" in page.inner_text("#step-1")
+        assert "Passed, with remedies" in page.inner_text("#step-1")
         assert page.evaluate("[...document.images].map(i => i.naturalWidth)") == [480, 480]
         links = page.eval_on_selector_all("a", "all => all.map(a => a.getAttribute('href'))")
         assert {"./fixes.patch", "./logs/2.log", "./documents/plots.ipynb"} <= set(links)

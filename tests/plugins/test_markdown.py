@@ -53,7 +53,7 @@ def test_sections_come_in_order(tmp_path):
         "`plots.ipynb, cell 4, line 2`",
         "`train.py:18`",
         "Seen in the code",
-        "Passed, remedies in place",
+        "Passed, with remedies",
         "Reading the sites",
         "[fixes.patch](fixes.patch)",
     ):

@@ -154,7 +154,7 @@ def _steps():
     )
     ran = {"seconds": 12.5, "timeout": 1800, "environment": 0, "reason": "The README runs it."}
     return (
-        attrs.evolve(PASSED, attempts=2, outputs=outputs, log="logs/1.log", **ran),
+        attrs.evolve(PASSED, attempts=2, remedied=True, outputs=outputs, log="logs/1.log", **ran),
         StepResult(
             "plots.ipynb",
             "jupyter execute plots.ipynb",

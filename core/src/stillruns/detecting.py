@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 from attrs import evolve
 
@@ -33,13 +34,14 @@ def survey_tree(artifact: Artifact, files: FileIndex, session: Session) -> Surve
         with boundary(detector.name):
             for detection in detector.detect(files, survey):
                 found[_FIELDS[type(detection)]].append(detection)
-        survey = evolve(survey, **{k: (*getattr(survey, k), *new) for k, new in found.items()})
+        grown: dict[str, Any] = {k: (*getattr(survey, k), *new) for k, new in found.items()}
+        survey = evolve(survey, **grown)
     return evolve(survey, left_out=(*survey.left_out, *_unclaimed_code(files, survey, session)))
 
 
 def _unclaimed_code(files: FileIndex, survey: Survey, session: Session) -> Iterator[LeftOut]:
     """List the kinds of code of which no detector spoke, so that they are not passed over."""
-    claimed = {item.path for item in (*survey.steps, *survey.left_out, *survey.facts)}
+    claimed = {*survey.code_paths, *(item.path for item in survey.left_out)}
     for suffix in session.config.section("code.suffixes", tuple[str, ...]):
         paths = [p for p in files.with_suffix(suffix) if p not in claimed and not is_aside(p)]
         if paths:

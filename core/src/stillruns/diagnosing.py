@@ -111,8 +111,9 @@ def lacking_resource(need: Need) -> Blocker:
     )
 
 
-def unmet_need(error: UnmetNeedError, needs: tuple[Need, ...]) -> Diagnosis:
-    declared = (need for need in needs if need.kind != "import" and need.path)
+def unmet_need(error: UnmetNeedError, attempt: Attempt) -> Diagnosis:
+    """The toolchain has named the cause. Runners may still know another environment to try."""
+    declared = (need for need in attempt.needs if need.kind != "import" and need.path)
     place = error.need or next(declared, Need(""))
     blocker = Blocker(
         "install",
@@ -124,7 +125,10 @@ def unmet_need(error: UnmetNeedError, needs: tuple[Need, ...]) -> Diagnosis:
         place.cell,
         detail=error.log[-_DETAIL:],
     )
-    return Diagnosis(blocker, reached=(-1,))
+    proposal = _ask_runners(
+        Failure("environment", str(error), place.kind, path=place.path), attempt
+    )
+    return Diagnosis(blocker, proposal.mends if proposal else (), reached=(-1,))
 
 
 def over_a_cap(cap: Cap, attempt: Attempt, reading: Reading, timeout: int | None) -> Diagnosis:

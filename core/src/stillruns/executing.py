@@ -11,7 +11,13 @@ from stillruns.mending import RemedyLoop, Settled, later_failures
 from stillruns.protocols import Runner, Site
 from stillruns.records.execution import Blocker, Mend, Remedy
 from stillruns.records.plan import Plan, PlannedStep, Survey
-from stillruns.records.report import EnvironmentRecord, Output, SandboxRecord, StepResult
+from stillruns.records.report import (
+    EnvironmentRecord,
+    Output,
+    SandboxRecord,
+    StepResult,
+    StepStatus,
+)
 from stillruns.records.source import Finding
 from stillruns.session import Session
 from stillruns.trials import FIGURES, Bench, Trial
@@ -64,8 +70,10 @@ class Execution:
 
     def _run_step(self, place: int, planned: PlannedStep, bench: Bench) -> None:
         runners = {runner.name: runner for runner in self._session.plugins.all(Runner)}
-        if not (runner := runners.get(planned.step.runner)):
-            message = f"No enabled plugin runs {planned.step.runner!r} steps."
+        runner = runners.get(planned.step.runner)
+        lacking = [need.value for need in planned.facts.needs if need.kind == "unsupported"]
+        if lacking or not runner:
+            message = next(iter(lacking), f"No enabled plugin runs {planned.step.runner!r} steps.")
             fix = "Install or enable a plugin that does, or run this step by hand."
             blocker = Blocker("unsupported", "tool", message, fix, planned.step.path, step=place)
             return self._evidence.blockers.add(blocker)
@@ -96,7 +104,7 @@ class Execution:
         if not (outcome := trial.outcome):
             return
         folder = f"step-{place + 1}"
-        failure = "timeout" if outcome.cap == "time" else "fail"
+        failure: StepStatus = "timeout" if outcome.cap == "time" else "fail"
         evidence.steps[place] = evolve(
             evidence.steps[place],
             status=failure if trial.diagnoses else "pass",

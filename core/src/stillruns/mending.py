@@ -19,7 +19,9 @@ class Settled:
 
 
 class RemedyLoop:
-    """Searches depth first: a mend that changes the failure is built on, and the best is kept."""
+    """Searches depth first. A mend that gets further is kept, and one that only changes the failure
+    is built on before its alternatives are tried.
+    """
 
     def __init__(self, bench: Bench, runner: Runner, planned: PlannedStep, needs: tuple[Need, ...]):
         self._bench, self._runner, self._planned, self._needs = bench, runner, planned, needs
@@ -37,8 +39,9 @@ class RemedyLoop:
             if (mends := next(options, None)) is None:
                 frontier.pop()
             elif (trial := self._try(mends)) and _symptom(trial) != _symptom(origin):
+                if _improves(trial, best):
+                    best, frontier = trial, []
                 frontier.append((trial, self._options(trial)))
-                best = trial if _improves(trial, best) else best
         ran = [trial for trial in self._trials if trial.outcome]
         return Settled(best, len(ran), best is self._trials[-1])
 

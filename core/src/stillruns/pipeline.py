@@ -20,7 +20,7 @@ from stillruns.plugins import boundary
 from stillruns.protocols import BadgeMapper, Reporter, Scorer
 from stillruns.records.execution import Blocker
 from stillruns.records.plan import Plan, Survey
-from stillruns.records.report import SCHEMA_VERSION, Report
+from stillruns.records.report import SCHEMA_VERSION, Badge, Report
 from stillruns.records.source import Finding, Reference, Source
 from stillruns.reportfile import REPORT, claim_folder, publish, safe_to_show, to_json
 from stillruns.session import Session
@@ -147,7 +147,7 @@ def conclude(report: Report, session: Session, out: Path) -> Report:
             scored = scorer.score(report, out)
         kept = ("scores", "comparisons", "claims", "forecast")
         report = evolve(report, **{name: safe_to_show(getattr(scored, name)) for name in kept})
-    badges = []
+    badges: list[Badge] = []
     for mapper in session.plugins.all(BadgeMapper):
         with boundary(mapper.name):
             badges += mapper.badges(report)

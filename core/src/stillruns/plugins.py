@@ -1,6 +1,6 @@
 """Finding and loading plugins. One that is off is never imported."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import EntryPoint
 from typing import Any, Literal, TypeVar
@@ -13,7 +13,7 @@ from stillruns.config import Config
 from stillruns.entrypoints import PLUGINS, installed, version_of
 from stillruns.errors import StillrunsError, ToolError, UsageError
 
-HOOKS: dict[type[protocols.Component], str] = {
+HOOKS: dict[object, str] = {
     protocols.Fetcher: "stillruns_fetchers",
     protocols.Detector: "stillruns_detectors",
     protocols.Toolchain: "stillruns_toolchains",
@@ -41,7 +41,7 @@ class Plugins:
         self._config = config
         self._manager = pluggy.PluginManager("stillruns")
         self._manager.add_hookspecs(hookspecs)
-        self._offered: dict[type, list[Any]] = {}
+        self._offered: dict[object, list[Any]] = {}
         self.infos = [self._load(*found) for found in sorted(installed(PLUGINS).items())]
         states = {info.name: info for info in self.infos}
         for name in (*(config.plugins.enabled or ()), *config.plugins.disabled):
@@ -50,13 +50,13 @@ class Plugins:
             if states[name].state == "broken":
                 raise ToolError(f"The plugin {name!r} is required, but {states[name].reason}")
 
-    def all(self, kind: type[C]) -> list[C]:
+    def all(self, kind: Callable[[], C]) -> list[C]:
         """List the objects of one kind, highest priority first."""
         if kind not in self._offered:
             self._offered[kind] = sorted(self._gather(kind), key=lambda c: (-c.priority, c.name))
         return self._offered[kind]
 
-    def _gather(self, kind: type[C]) -> Iterator[C]:
+    def _gather(self, kind: Callable[[], C]) -> Iterator[C]:
         providers: dict[str, str] = {}
         for hook in getattr(self._manager.hook, HOOKS[kind]).get_hookimpls():
             with boundary(hook.plugin_name):

@@ -6,7 +6,7 @@ import re
 import shutil
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import attrs
 import cattrs
@@ -19,18 +19,23 @@ from stillruns.records.report import SCHEMA_VERSION, Report
 from stillruns.store import digest
 from stillruns.text import printable, redact
 
+T = TypeVar("T")
 REPORT = "report.json"
 
 
-def safe_to_show(value: Any) -> Any:
+def safe_to_show(record: T) -> T:
     """Clean every string of a record, so that no reporter need think of it."""
+    return cast("T", _cleaned(record))
+
+
+def _cleaned(value: Any) -> Any:
     if isinstance(value, str):
         return redact(printable(value))
     if isinstance(value, tuple):
-        return tuple(map(safe_to_show, value))
+        return tuple(map(_cleaned, value))
     if attrs.has(type(value)):
         fields = attrs.asdict(value, recurse=False)
-        return type(value)(**{name: safe_to_show(inner) for name, inner in fields.items()})
+        return type(value)(**{name: _cleaned(inner) for name, inner in fields.items()})
     return value
 
 

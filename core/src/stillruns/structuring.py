@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 from difflib import get_close_matches
 from functools import cache
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, TypeVar
 
 import attrs
 import cattrs
@@ -55,9 +55,7 @@ def _converter() -> cattrs.Converter:
     converter.register_structure_hook(bool, _flag)
     converter.register_structure_hook(int, _positive)
     converter.register_structure_hook(float, _positive)
-    converter.register_structure_hook_func(
-        lambda kind: get_origin(kind) is tuple and get_args(kind) == (str, ...), _texts
-    )
+    converter.register_structure_hook_func(lambda kind: kind == tuple[str, ...], _texts)
     return converter
 
 

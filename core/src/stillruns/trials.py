@@ -72,7 +72,7 @@ class Bench:
             return Trial(mends, evolve(attempt, environment=self._provisioner.provide(needs)))
         except UnmetNeedError as error:
             self._dirty = True
-            return Trial(mends, attempt, (unmet_need(error, needs),))
+            return Trial(mends, attempt, (unmet_need(error, attempt),))
 
     def run(self, trial: Trial, runner: Runner, *, keep_going: bool = False) -> Trial:
         attempt = evolve(trial.attempt, keep_going=keep_going)

@@ -60,10 +60,9 @@ def seen(blocker: Blocker) -> str:
     return "Observed in this check." if blocker.observed else "Seen in the code, not in a run."
 
 
-def step_status(report: Report, step: StepResult) -> str:
-    """A step's record does not say whether a remedy helped it, so any remedy qualifies a pass."""
-    remedied = step.status == "pass" and report.remedies
-    return "Passed, remedies in place" if remedied else label(step.status)
+def step_status(step: StepResult) -> str:
+    remedied = step.status == "pass" and step.remedied
+    return "Passed, with remedies" if remedied else label(step.status)
 
 
 def step_facts(step: StepResult) -> list[str]:

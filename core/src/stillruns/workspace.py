@@ -116,7 +116,8 @@ class Workspace:
 
 
 def edited(content: bytes, edit: Edit) -> bytes:
-    return content.replace(*(t.encode(errors="surrogateescape") for t in (edit.old, edit.new)))
+    old, new = (text.encode(errors="surrogateescape") for text in (edit.old, edit.new))
+    return content.replace(old, new)
 
 
 def _unlock(root: Path, path: str, mode: int, needed: int) -> None:

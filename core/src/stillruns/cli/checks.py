@@ -36,6 +36,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.pass_obj
 def run(
     open_session: Any,
+    /,
     source: str,
     out: Path | None,
     no_patch: bool,

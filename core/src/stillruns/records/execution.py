@@ -116,6 +116,7 @@ class Failure:
     """An error as a runner saw it, before anyone has named its cause."""
 
     language: str
+    """`environment` when a need could not be met. `kind` is then that need's."""
     message: str
     kind: str = ""
     """The exception's type, where the language has one."""

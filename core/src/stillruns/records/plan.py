@@ -123,6 +123,17 @@ class Survey:
     steps: tuple[Step, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
 
+    @property
+    def code_paths(self) -> list[str]:
+        """Every file that a step or a file's facts name as code."""
+        items: tuple[Step | CodeFacts, ...] = (*self.steps, *self.facts)
+        return list(dict.fromkeys(path for item in items for path in (item.path, *item.uses)))
+
+    def values_needed(self, kind: str) -> list[str]:
+        """The values of one kind of need, wherever it was stated."""
+        items: tuple[Survey | Step | CodeFacts, ...] = (self, *self.steps, *self.facts)
+        return list(dict.fromkeys(n.value for item in items for n in item.needs if n.kind == kind))
+
 
 @frozen
 class PlannedStep:

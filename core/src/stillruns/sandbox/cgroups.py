@@ -18,7 +18,7 @@ def find_parents(
     root: Path = Path("/sys/fs/cgroup"), membership: Path = Path("/proc/self/cgroup")
 ) -> dict[str, Path]:
     """Find, for each controller that can be had, the cgroup to make ours in."""
-    parents = {}
+    parents: dict[str, Path] = {}
     for line in membership.read_text().splitlines():
         _, names, path = line.split(":", 2)
         if names:

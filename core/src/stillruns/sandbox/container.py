@@ -35,7 +35,7 @@ class Docker(Engine):
     def __init__(self, session: "Session") -> None:
         self._session = session
         with _engine_errors("No Docker engine answers"):
-            self._api = docker.from_env(timeout=session.limits.network_time).api
+            self._api: Any = docker.from_env(timeout=session.limits.network_time).api
             info = self._api.info()
         _require_protection(info)
         self.version = info["ServerVersion"]
@@ -105,7 +105,7 @@ class Docker(Engine):
             export_image(self._session, archive)
             self._session.progress("Loading the base into Docker (once)")
             with archive.open("rb") as file:
-                list(self._api.load_image(file))  # type: ignore[arg-type]
+                list(self._api.load_image(file))
             archive.unlink()
             self._api.inspect_image(self._image)
 
@@ -163,7 +163,7 @@ class _Running(Running):
 
     def _follow(self, log: Sink, channel: Sink) -> None:
         with suppress(DockerException, OSError), self._stream:
-            for stream, data in frames_iter(self._stream, tty=False):
+            for stream, data in frames_iter(self._stream, tty=False):  # type: ignore[no-untyped-call]
                 (log if stream == STDERR else channel)(data)
             self._status = self._api.wait(self._id)["StatusCode"]
         self._socket.close()

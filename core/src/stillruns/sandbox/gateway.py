@@ -17,7 +17,7 @@ from concurrent.futures import Future
 from contextlib import closing, suppress
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 from urllib.parse import quote, urljoin, urlsplit
 from urllib.request import url2pathname
 
@@ -101,7 +101,7 @@ class Gateway:
         passed = {k: response.headers[k] for k in _PASSED_HEADERS if k in response.headers}
         if "Content-Encoding" not in response.headers and "Content-Length" in response.headers:
             passed["Content-Length"] = response.headers["Content-Length"]
-        return _Answer(response.status_code, passed, response.raw, response.url)
+        return _Answer(response.status_code, passed, cast("IO[bytes]", response.raw), response.url)
 
     def _relink(self, page: _Answer, asked: str) -> _Answer:
         """Point a page's links at this mirror, which is what makes them reachable."""

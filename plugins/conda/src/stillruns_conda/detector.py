@@ -32,8 +32,7 @@ class CondaDetector(Detector):
     priority = 40
 
     def detect(self, files: FileIndex, survey: Survey) -> Iterator[Detection]:
-        stated = (*survey.needs, *(n for item in (*survey.steps, *survey.facts) for n in item.needs))
-        named = {need.value for need in stated if need.kind == "environment-file"}
+        named = set(survey.values_needed("environment-file"))
         taken: set[str] = set()
         for path, rank in sorted(_candidates(files, named), key=lambda pair: -pair[1]):
             folder = "." if path in named else declared_for(path)
@@ -58,12 +57,12 @@ def _candidates(files: FileIndex, named: set[str]) -> Iterator[tuple[str, int]]:
             yield path, _NAMED_RANK
         elif _USUAL.fullmatch(name):
             yield path, _USUAL_RANK
-        elif files.sizes[path] < _LARGEST and not _NOT_FOR_THE_ANALYSIS.search(name):
-            if declared_for(path) and _is_conda_file(files.text(path)):
-                yield path, _UNUSUAL_RANK
+        elif not _NOT_FOR_THE_ANALYSIS.search(name) and _is_conda_file(files, path):
+            yield path, _UNUSUAL_RANK
 
 
-def _is_conda_file(text: str) -> bool:
+def _is_conda_file(files: FileIndex, path: str) -> bool:
+    text = files.text(path) if declared_for(path) and files.sizes[path] < _LARGEST else ""
     return bool(_DEPENDENCIES.search(text) and re.search(r"(?m)^channels:|^ *- *python\b", text))
 
 
@@ -75,10 +74,14 @@ def _needs(document: Any, path: str) -> Iterator[Need]:
     for place, entry in enumerate(entries):
         if isinstance(entry, dict):
             lines = _as_list(entry.get("pip"))
-            yield from (Need("pip-line", str(x), path, line_of(lines, i)) for i, x in enumerate(lines))
+            yield from (
+                Need("pip-line", str(x), path, line_of(lines, i)) for i, x in enumerate(lines)
+            )
         elif entry is not None:
             yield from _package(str(entry), path, line_of(entries, place))
-    channels = [str(c) for c in _as_list(keys.get("channels")) if c not in ("conda-forge", "nodefaults")]
+    channels = [
+        str(c) for c in _as_list(keys.get("channels")) if c not in ("conda-forge", "nodefaults")
+    ]
     if channels:
         yield _gap(f"conda-forge stood in for the channels {', '.join(channels)}.", path)
     if isinstance(variables := keys.get("variables"), dict):

@@ -40,7 +40,9 @@ class CondaToolchain(Toolchain):
         self._settings = settings
 
     def provide(self, needs: tuple[Need, ...], below: Environment, site: Site) -> Environment:
-        declared = {need: spec for need in needs if need.kind == "conda" if (spec := parse_spec(need.value))}
+        declared = {
+            need: spec for need in needs if need.kind == "conda" if (spec := parse_spec(need.value))
+        }
         environment = self._declared(declared, needs, below, site) if declared else below
         return self._with_programs(needs, environment, site)
 
@@ -48,7 +50,7 @@ class CondaToolchain(Toolchain):
         self, declared: dict[Need, Spec], needs: Sequence[Need], below: Environment, site: Site
     ) -> Environment:
         specs, first = list(declared.values()), next(iter(declared))
-        ours, as_of = _beside(specs, needs)
+        ours, as_of = _beside(specs, needs, site)
         try:
             packages, changes = self._solve(specs, ours, as_of, site)
         except UnmetNeedError as error:
@@ -61,7 +63,10 @@ class CondaToolchain(Toolchain):
         return evolve(
             environment,
             variables={**environment.variables, "CONDA_PREFIX": "/env/conda"},
-            remedies=(*below.remedies, *(Remedy("relaxed-pin", c, first.path, _FIX) for c in changes)),
+            remedies=(
+                *below.remedies,
+                *(Remedy("relaxed-pin", c, first.path, _FIX) for c in changes),
+            ),
             not_reproduced=(*below.not_reproduced, *gaps),
         )
 
@@ -83,7 +88,9 @@ class CondaToolchain(Toolchain):
                     changes.append("Left out the packages that belong to the authors' system.")
                     specs = portable
                 elif culprit and culprit.versions and culprit.name != "python":
-                    changes.append(f"{culprit} could not be had from conda-forge, and was unpinned.")
+                    changes.append(
+                        f"{culprit} could not be had from conda-forge, and was unpinned."
+                    )
                     specs = [Spec(spec.name) if spec == culprit else spec for spec in specs]
                 else:
                     raise
@@ -97,13 +104,13 @@ class CondaToolchain(Toolchain):
         """Let the code's imports choose the packages, at the versions that were declared."""
         portable = [s for s in specs if not self._is_of_the_system(s) and s.name != "python"]
         renamed = (evolve(spec, name=_ON_PYPI.get(spec.name, spec.name)) for spec in portable)
-        constraints = [Need("constraint", spec.for_pip) for spec in renamed]
+        offers = [Need("offer", spec.for_pip, first.path) for spec in renamed]
         detail = (
             f"{first.path} cannot be solved on conda-forge for Linux, so the packages that the "
             "code imports came from the Python index, at the declared versions."
         )
         remedy = Remedy("other-source", detail, first.path, _FIX)
-        return evolve(below, remedies=(*below.remedies, remedy), passed_on=tuple(constraints))
+        return evolve(below, remedies=(*below.remedies, remedy), passed_on=tuple(offers))
 
     def _with_programs(self, needs: Sequence[Need], below: Environment, site: Site) -> Environment:
         """A program that cannot be had is left for the run to miss: the code may never call it."""
@@ -125,16 +132,23 @@ class CondaToolchain(Toolchain):
         return evolve(environment, packages=(*below.packages, *own))
 
 
-def _beside(specs: list[Spec], needs: Sequence[Need]) -> tuple[list[str], date | None]:
+def _beside(specs: list[Spec], needs: Sequence[Need], site: Site) -> tuple[list[str], date | None]:
     """Name what we add to the declared packages, and the date of the ladder's rung."""
-    kinds = {need.kind: need.value for need in needs}
-    python, _, day = kinds.get("period", "").partition(" ")
-    ours = ["pip"] if {"python", "kernel"} & kinds.keys() else []
-    ours += ["ipykernel"] if "kernel" in kinds else []
-    ranges = [n.value for n in needs if n.kind == "python" and n.value and not n.value.count("!")]
-    if not any(spec.name == "python" and spec.versions for spec in specs):
-        ours += [f"python {python}.*"] if python else [f"python {r.removeprefix('==')}" for r in ranges]
+    period = next((need.value for need in needs if need.kind == "period"), "")
+    python, _, day = period.partition(" ")
+    ours = ["ipykernel"] if Need("kernel", "python") in needs else []
+    if any(need.kind in ("python", "kernel") for need in needs):
+        ours.append("pip")
+        if not any(spec.name == "python" and spec.versions for spec in specs):
+            ours += [f"python {python}.*"] if python else _python_ranges(needs, site)
     return ours, date.fromisoformat(day) if day else None
+
+
+def _python_ranges(needs: Sequence[Need], site: Site) -> list[str]:
+    """Left to itself, the solver takes a Python too new for most wheels."""
+    declared = [need.value for need in needs if need.kind == "python" and need.value]
+    default = site.session.config.section("pins.python.default", str)
+    return [f"python {versions.removeprefix('==')}" for versions in declared or [f"<{default}.99"]]
 
 
 def _culprit(specs: list[Spec], log: str) -> Spec | None:

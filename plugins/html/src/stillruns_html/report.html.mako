@@ -259,7 +259,7 @@ ${blocker.detail}</pre></details>
     tone = "warn" if step.status == "pass" and report.remedies else layout.tone(step.status)
 %>\
 <details class="card step" id="step-${index + 1}"${" open" if opened else ""}>
-<summary><span class="name"><span class="muted">${index + 1}.</span> <code class="place">${step.path}</code></span> <span class="tag ${tone}">${wording.step_status(report, step)}</span></summary>
+<summary><span class="name"><span class="muted">${index + 1}.</span> <code class="place">${step.path}</code></span> <span class="tag ${tone}">${wording.step_status(step)}</span></summary>
 <dl class="facts">
 <dt>Command</dt><dd><code>${step.command}</code>
 % if step.folder != ".":

@@ -23,7 +23,7 @@ from stillruns.api import (
 from stillruns_jupyter.magics import files_run, installs, plain_python
 from stillruns_jupyter.notebook import Notebook, read_notebook
 
-_REASON = "It is a notebook."
+_NO_KERNEL = "No enabled plugin supplies a notebook kernel for the language {}."
 
 
 class NotebookDetector(Detector):
@@ -44,31 +44,32 @@ class NotebookDetector(Detector):
                 yield Finding("unreadable-notebook", str(error), path, severity="warning", fix=fix)
                 # It stays a step, so that the others' passing cannot hide it.
                 yield _step(path)
+                yield CodeFacts(path, (Need("kernel", "python"),))
         facts = {path: _facts(path, notebook) for path, notebook in notebooks.items()}
         run_by = {used: path for path, fact in facts.items() for used in fact.uses if used != path}
         for path, notebook in notebooks.items():
             yield _judge(path, notebook, run_by.get(path))
-            if notebook.language.startswith("python"):
-                yield facts[path]
-                for number, cell in notebook.cells.items():
-                    yield Code(path, "python", plain_python(cell), number, notebook.spell)
+            yield facts[path]
+            for number, cell in notebook.cells.items() if notebook.is_python else ():
+                yield Code(path, "python", plain_python(cell), number, notebook.spell)
 
 
 def _judge(path: str, notebook: Notebook, run_by: str | None) -> Step | LeftOut:
     if not any(cell.strip() for cell in notebook.cells.values()):
         return LeftOut(path, "It has no code.")
-    if not notebook.language.startswith("python"):
-        reason = f"No enabled plugin supplies a kernel for {notebook.language}."
-        return LeftOut(path, reason, is_analysis=True)
+    if not notebook.is_python:
+        return LeftOut(path, _NO_KERNEL.format(notebook.language), is_analysis=True)
     return LeftOut(path, f"It is run by {run_by}.") if run_by else _step(path)
 
 
 def _step(path: str) -> Step:
     command = f"jupyter execute {shlex.quote(posixpath.basename(path))}"
-    return Step(path, "jupyter", command, "document", _REASON, parent(path))
+    return Step(path, "jupyter", command, "document", "It is a notebook.", parent(path))
 
 
 def _facts(path: str, notebook: Notebook) -> CodeFacts:
+    if not notebook.is_python:
+        return CodeFacts(path, (Need("unsupported", _NO_KERNEL.format(notebook.language), path),))
     needs = [Need("kernel", "python")]
     if notebook.language_version:
         needs.append(Need("python-hint", notebook.language_version, path))

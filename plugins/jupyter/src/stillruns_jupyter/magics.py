@@ -1,4 +1,4 @@
-"""IPython's additions to Python: turning a cell into plain code, and reading what its magics ask."""
+"""IPython's additions to Python: a cell as plain code, and what its magics ask for."""
 
 import re
 import shlex
@@ -26,7 +26,7 @@ def plain_python(cell: str) -> str:
     plain, depth, continued = [], 0, False
     for line in lines:
         magic = _MAGIC_LINE.fullmatch(line) if depth <= 0 else None
-        if continued or _HELP_LINE.fullmatch(line) or _INSTALL.match(line) and not magic:
+        if continued or _HELP_LINE.fullmatch(line) or (_INSTALL.match(line) and not magic):
             plain.append("")
         elif magic:
             plain.append(magic[1] + (f"{magic[2]} = None" if magic[2] else _standing_for(magic[3])))

@@ -24,6 +24,10 @@ class Notebook:
     matplotlib: str | None
     escapes_unicode: bool
 
+    @property
+    def is_python(self) -> bool:
+        return self.language.startswith(("python", "ipython"))
+
     def spell(self, text: str) -> str:
         return json.dumps(text, ensure_ascii=self.escapes_unicode)[1:-1]
 

@@ -95,7 +95,7 @@ def _step(report: Report, number: int, step: StepResult) -> str:
     outputs = _inline([code(output.path) for output in step.outputs])
     kept = ", ".join(code(path) for path in (step.log, step.document) if path)
     return _nest(
-        f"Step {number}, {code(step.path)}: **{wording.step_status(report, step)}**"
+        f"Step {number}, {code(step.path)}: **{wording.step_status(step)}**"
         + (facts and f" ({facts})"),
         f"{code(step.command)}{folder}. {text(step.reason)}".strip(),
         outputs and f"Outputs: {outputs}",

@@ -28,9 +28,9 @@ def _diff(fix: Fix, out: Path) -> Iterator[bytes]:
     yield b"diff --git %s %s\n" % (old, new)
     if not fix.before:
         yield b"new file mode %s\n" % (b"120000" if fix.link else b"100644")
-    sides = (io.BytesIO(content).readlines() for content in (before, after))
-    names = (old if fix.before else b"/dev/null", new)
-    for line in difflib.diff_bytes(difflib.unified_diff, *sides, *names):  # type: ignore[arg-type]
+    old_lines, new_lines = (io.BytesIO(content).readlines() for content in (before, after))
+    origin = old if fix.before else b"/dev/null"
+    for line in difflib.diff_bytes(difflib.unified_diff, old_lines, new_lines, origin, new):
         yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
 
 

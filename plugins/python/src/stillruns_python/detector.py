@@ -42,8 +42,8 @@ class PythonDetector(Detector):
         yield from find_declarations(files, survey)
         tree = python_tree(files, survey)
         scripts = [path for path in files.with_suffix(".py") if not is_aside(path)]
-        called = (path for item in (*survey.steps, *survey.facts) for path in (item.path, *item.uses))
-        paths = dict.fromkeys((*scripts, *tree.cells, *(p for p in called if p.endswith(".py"))))
+        called = (path for path in survey.code_paths if path.endswith(".py"))
+        paths = dict.fromkeys((*scripts, *tree.cells, *called))
         stated = {path: s.folder for s in reversed(survey.steps) for path in (s.path, *s.uses)}
         folders = {path: stated.get(path) or _likely_folder(tree, path) for path in paths}
         facts = [_facts(tree, path, folders[path]) for path in paths if path in files]
@@ -143,7 +143,9 @@ def _why_not_a_program(
     name = posixpath.basename(path)
     if _TOOLING.search(path):
         return "It packages or configures the code."
-    if _TESTS.search(path) or _TEST_LIBRARIES & {statement.module for statement in analysis.imports}:
+    if _TESTS.search(path) or _TEST_LIBRARIES & {
+        statement.module for statement in analysis.imports
+    }:
         return "It is a test of the code."
     if imported and not name[0].isdigit():
         return "It is a module that other code imports."

@@ -120,7 +120,9 @@ async def execute(notebook: Any, client: Any, record: Record, keep_going: bool) 
     import nbformat
     from nbclient.exceptions import DeadKernelError
 
-    cells = [(i, c) for i, c in enumerate(notebook.cells) if c.cell_type == "code" and c.source.strip()]
+    cells = [
+        (i, c) for i, c in enumerate(notebook.cells) if c.cell_type == "code" and c.source.strip()
+    ]
     record.save(total=len(cells))
     saved = time.monotonic()
     for index, cell in cells:

@@ -12,6 +12,7 @@ from stillruns_python.diagnosis.ladder import legacy_rung, newest_rung, rungs
 from stillruns_python.diagnosis.modules import missing_module
 from stillruns_python.diagnosis.rewriting import rewrite
 from stillruns_python.diagnosis.tracebacks import last_error, lines_reached
+from stillruns_python.environment.recipe import period_of
 from stillruns_python.reading.tree import python_tree
 from stillruns_python.settings import Settings
 
@@ -30,7 +31,9 @@ _CREDENTIALS = re.compile(
     r"(?i)api[_ -]?key|DefaultCredentialsError|NoCredentials|locate credentials|kaggle\.json"
     r"|^KeyError: '[A-Z_]*(TOKEN|SECRET|PASSWORD)[A-Z_]*'"
 )
-_PERSON = re.compile(r"StdinNotImplementedError|^EOFError: EOF when reading|GetPassWarning|^EOFError$")
+_PERSON = re.compile(
+    r"StdinNotImplementedError|^EOFError: EOF when reading|GetPassWarning|^EOFError$"
+)
 _SCREEN = re.compile(
     r"(?i)no display|\$DISPLAY|connect to (display|X server)|interactive framework|Qt binding"
 )
@@ -39,7 +42,9 @@ _PROGRAM = re.compile(
     r"|(GraphViz)'s executables|MovieWriter \(?'?(ffmpeg)|(tesseract) is not installed"
     r"|because (latex|dvipng) could not be found"
 )
-_MISSING_LIBRARY = re.compile(r"(lib[\w.+-]+\.so[\d.]*): cannot open shared object|unsupported locale")
+_MISSING_LIBRARY = re.compile(
+    r"(lib[\w.+-]+\.so[\d.]*): cannot open shared object|unsupported locale"
+)
 _CHANGED = re.compile(
     r"(?i)module '[\w.]+' has no attribute|'module' object has no attribute|cannot import name"
     r"|unexpected keyword argument|positional arguments? (\(.*\) )?but|deprecated|removed in"
@@ -54,11 +59,16 @@ _PYTHON_2_ONLY = re.compile(
     r"name '(xrange|unicode|basestring|raw_input|reduce|long|execfile|file)' is not defined"
     r"|object has no attribute '(iteritems|itervalues|iterkeys|has_key)'"
 )
-_NEWER_SYNTAX = re.compile(r"unsupported operand type\(s\) for \|: '(type|types\.)|'type' object is not sub")
+_NEWER_SYNTAX = re.compile(
+    r"unsupported operand type\(s\) for \|: '(type|types\.)|'type' object is not sub"
+)
 _GUI_BACKEND = re.compile(r"(?i)(tk|qt\d?|gtk\d?|wx)(agg|cairo)|macosx")
 
 
 def diagnose(failure: Failure, attempt: Attempt, settings: Settings) -> Diagnosis | None:
+    if failure.language == "environment":
+        tree = python_tree(attempt.site.files, attempt.survey)
+        return _does_not_build(Case(failure, attempt, tree, settings))
     error = failure if failure.language == "python" else last_error(failure.text, attempt)
     if error is None:
         return _crash(failure, attempt, settings)
@@ -66,6 +76,17 @@ def diagnose(failure: Failure, attempt: Attempt, settings: Settings) -> Diagnosi
     found = next(filter(None, (rule(case) for rule in _RULES)))
     blocker = evolve(found.blocker, path=error.path, line=error.line, cell=error.cell)
     return evolve(found, blocker=blocker, reached=lines_reached(error, attempt))
+
+
+def _does_not_build(case: Case) -> Diagnosis | None:
+    """A declared package of the artifact's may build in its own period, or work unbuilt."""
+    if case.failure.kind != "project" or not case.failure.path:
+        return None
+    fix = "Make `pip install` of it work in a new environment."
+    detail = "The artifact's own package does not build, so it was used from its source."
+    unbuilt = Mend(Remedy("own-package", detail, case.failure.path, fix), needs=(Need("unbuilt"),))
+    period = [] if period_of(case.attempt.needs)[0] else rungs(case, thorough=False)[:1]
+    return diagnosis("install", "artifact", case.failure.message, fix, *period, unbuilt)
 
 
 def _crash(failure: Failure, attempt: Attempt, settings: Settings) -> Diagnosis | None:
@@ -139,7 +160,9 @@ def _syntax(case: Case) -> Diagnosis | None:
     is_syntax = kind in ("SyntaxError", "IndentationError", "TabError")
     old = any(analysis.python_2 for analysis in case.analyses()) or kind == "TabError"
     python = next((p.version for p in case.attempt.environment.packages if p.name == "python"), "")
-    builtin = _PYTHON_2_ONLY.search(message) and "'Series'" not in message and "Frame" not in message
+    builtin = (
+        _PYTHON_2_ONLY.search(message) and "'Series'" not in message and "Frame" not in message
+    )
     if ((is_syntax and old) or builtin) and not python.startswith("2."):
         fix = "Declare Python 2.7, or port the code to Python 3."
         message = f"It is written for Python 2. {case.summary}"
@@ -147,7 +170,9 @@ def _syntax(case: Case) -> Diagnosis | None:
     if is_syntax or _NEWER_SYNTAX.search(message):
         newest = list(case.settings.versions)[-1]
         on_default = python.startswith(f"{case.settings.default}.")
-        hinted = any(n.kind == "python-hint" and n.value.startswith(newest) for n in case.attempt.needs)
+        hinted = any(
+            n.kind == "python-hint" and n.value.startswith(newest) for n in case.attempt.needs
+        )
         mends = [newest_rung(case, newest)] * hinted if on_default else [newest_rung(case)]
         fix = "Correct the code, or declare the Python that it needs."
         return diagnosis("syntax", "artifact", case.summary, fix, *mends)
@@ -157,7 +182,9 @@ def _syntax(case: Case) -> Diagnosis | None:
 def _in_the_code(case: Case) -> Diagnosis:
     """Libraries change what they accept in every way, so any error may go away with their date."""
     failure = case.failure
-    called = re.match(r"(?:\w+\.)?(\w+)\(\)|cannot import name \S+ from '(\w+)|module '(\w+)", failure.message)
+    called = re.match(
+        r"(?:\w+\.)?(\w+)\(\)|cannot import name \S+ from '(\w+)|module '(\w+)", failure.message
+    )
     names = set(filter(None, called.groups())) if called else set()
     own = any(names & a.defined for a in case.analyses()) or any(map(case.tree.homes, names))
     if _CHANGED.search(failure.message) and not own:

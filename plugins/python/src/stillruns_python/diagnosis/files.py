@@ -27,7 +27,8 @@ _PATHS = tuple(
         rf"non-existent directory: {_QUOTED}",
         rf"(?:No such file or directory|No such file|Read-only file system|Not a directory)"
         rf"[:.,]? {_QUOTED}",
-        rf"(?:Permission denied|[Uu]nable to (?:\w+ )?(?:open|create) file .{{0,40}}name =):? {_QUOTED}",
+        rf"(?:Permission denied|[Uu]nable to (?:\w+ )?(?:open|create) file .{{0,40}}name =)"
+        rf":? {_QUOTED}",
         rf"(?:File|Path|Directory|file|path|directory|folder):? {_QUOTED}.{{0,12}}(?:not|n't) ",
         r"File (\S.*?) does not exist",
         r"^(\S.*?) not found\.$",
@@ -44,36 +45,35 @@ _WRITING = re.compile(
     r"savefig|\.save\w*\(|\.to_\w+\(|imwrite|imsave|\.dump\(|\.write_\w+\(|ExcelWriter|mkdir"
     r"""|makedirs|open\(.*['"][wa]b?\+?['"]|File\(.*['"][wa]['"]|to create file"""
 )
+_WRITING_FRAME = re.compile(r"in (\w+\.)?(savefig|print_figure|to_csv|makedirs|save|imsave)\b")
+_READING = re.compile(r"read_\w+\(|load\w*\(|imread")
+_FILE_ERRORS = ("FileNotFoundError", "IOError", "OSError", "NotADirectoryError", "PermissionError")
 _MOST_ARCHIVES = 20
 _RELATIVE = "Use a path that is relative to the artifact, with `/` and the file's own letter case."
 
 
 def missing_file(case: Case) -> Diagnosis | None:
     failure = case.failure
-    if failure.kind not in ("FileNotFoundError", "IOError", "OSError", "NotADirectoryError"):
-        if not _ABOUT_FILES.search(failure.message):
-            return None
+    if failure.kind not in _FILE_ERRORS and not _ABOUT_FILES.search(failure.message):
+        return None
     if not (wanted := _wanted_path(failure.message)):
-        is_absence = failure.kind == "FileNotFoundError"
-        return _absent(case, "", case.summary, []) if is_absence else None
+        return _absent(case, "", case.summary, []) if failure.kind == "FileNotFoundError" else None
     wanted = _from_step_folder(wanted, case)
     if "non-existent directory" in failure.message:
         return _nowhere_to_write(case, wanted)
-    # The innermost frames show what the call was doing, whichever library made it.
-    if _WRITING.search(case.failing_code.partition("\n")[0] or failure.text[-600:]) or any(
-        access.writes and slashed(access.path) == slashed(wanted) and access.line >= (failure.line or 0)
-        and access.cell == failure.cell and access.line <= (failure.line or 0) + 2
-        for analysis in case.analyses() for access in analysis.accesses
-    ):
-        makes_folder = re.search("mkdir|makedirs", case.failing_code)
-        if makes_folder or not _reads_too(case):
-            return _nowhere_to_write(case, posixpath.dirname(slashed(wanted).rstrip("/")))
+    if _is_writing(case, wanted):
+        return _nowhere_to_write(case, posixpath.dirname(slashed(wanted).rstrip("/")))
     return _not_found(case, wanted)
 
 
-def _reads_too(case: Case) -> bool:
-    """`pd.read_csv(x).to_numpy()` names a writer's word, but fails in the reader."""
-    return bool(re.search(r"read_\w+\(|load\w*\(|imread", case.failing_code.partition("\n")[0]))
+def _is_writing(case: Case, wanted: str) -> bool:
+    """Judge by the innermost frames, which show what any library was doing, and by the line."""
+    accesses = (access for analysis in case.analyses() for access in analysis.accesses)
+    known = {access.writes for access in accesses if slashed(access.path) == slashed(wanted)}
+    line = case.failing_code.partition("\n")[0]
+    if len(known) == 1 or _READING.search(line):
+        return known == {True}
+    return bool(_WRITING.search(line) or _WRITING_FRAME.search(case.failure.text))
 
 
 def _wanted_path(message: str) -> str | None:
@@ -126,15 +126,21 @@ def _not_found(case: Case, wanted: str) -> Diagnosis:
         mends = _redirections(case, wanted, matches[0])
         return diagnosis("path", "artifact", message, _RELATIVE, *mends, subject=wanted)
     mends_of_absence = [*_from_archives(case, wanted), *_stay_here(case, wanted)]
-    return _absent(case, wanted, f"It reads {wanted}, which is not in the artifact.", mends_of_absence)
+    return _absent(
+        case, wanted, f"It reads {wanted}, which is not in the artifact.", mends_of_absence
+    )
 
 
 def _shares_its_name(case: Case, wanted: str, match: Match) -> bool:
     """Two different paths in the code must not both be given the one file."""
     ending = [part.casefold() for part in parts_of(wanted)[-match.shared :]]
     spelled = {tuple(part.casefold() for part in parts_of(text)) for text in literals(case)}
-    longer = {parts[-match.shared - 1] for parts in spelled if len(parts) > match.shared
-              if list(parts[-match.shared :]) == ending}
+    longer = {
+        parts[-match.shared - 1]
+        for parts in spelled
+        if len(parts) > match.shared
+        if list(parts[-match.shared :]) == ending
+    }
     return len(longer) > 1
 
 
@@ -148,12 +154,12 @@ def _absent(case: Case, wanted: str, message: str, mends: list[Mend]) -> Diagnos
 def _redirections(case: Case, wanted: str, match: Match) -> Iterator[Mend]:
     step, found = case.attempt.planned.step, match.found
     base = "/".join(found.split("/")[: -match.shared]) or "."
-    if step.runner != "shell" and not step.arguments and base != step.folder:
-        if join(base, wanted) == found and base in (".", parent(step.path)):
-            fix = "Say from which folder to run it, or build paths from the file's own place."
-            where = "the artifact's root" if base == "." else base
-            remedy = Remedy("working-folder", f"Ran {step.path} from {where}.", step.path, fix)
-            yield Mend(remedy, folder=base)
+    movable = step.runner != "shell" and not step.arguments and base != step.folder
+    if movable and join(base, wanted) == found and base in (".", parent(step.path)):
+        fix = "Say from which folder to run it, or build paths from the file's own place."
+        where = "the artifact's root" if base == "." else base
+        remedy = Remedy("working-folder", f"Ran {step.path} from {where}.", step.path, fix)
+        yield Mend(remedy, folder=base)
     old = "/".join(slashed(wanted).rstrip("/").split("/")[: -match.shared])
     new = posixpath.relpath(base, step.folder)
     remedy = Remedy("path", f"Read {found} for the path {wanted}.", step.path, _RELATIVE)
@@ -174,7 +180,9 @@ def _links(case: Case, link: str, found: str) -> dict[str, str]:
     if parent(link) not in files.folders and parent(found) != ".":
         return {parent(link): parent(found)}
     suffix = posixpath.splitext(found)[1].lower()
-    beside = [path for path in files.with_suffix(suffix) if parent(path) == parent(found)] or [found]
+    beside = [path for path in files.with_suffix(suffix) if parent(path) == parent(found)] or [
+        found
+    ]
     pairs = ((join(parent(link), posixpath.basename(path)), path) for path in beside)
     return {name: path for name, path in pairs if name and name not in files}
 
@@ -192,7 +200,7 @@ def _from_archives(case: Case, wanted: str) -> Iterator[Mend]:
     files, step = case.tree.files, case.attempt.planned.step
     if is_foreign(wanted) or not (place := join(step.folder, slashed(wanted))):
         return
-    members = {}
+    members: dict[tuple[str, str], None] = {}
     for archive in [path for path in files if is_archive(path)][:_MOST_ARCHIVES]:
         with suppress(FetchError):
             for member in list_archive(files.root / archive, files.limits):

@@ -71,8 +71,8 @@ def _hints(case: Case) -> list[str]:
 
 def _evidence(case: Case) -> Iterator[tuple[date, str]]:
     session = case.attempt.site.session
-    changed = [need.value for need in _own_first(case, "date")] or [case.attempt.survey.source.date]
-    last_change = date.fromisoformat(changed[0]) if changed[0] else None
+    changed = next((n.value for n in _own_first(case, "date")), case.attempt.survey.source.date)
+    last_change = date.fromisoformat(changed) if changed else None
     for need in _own_first(case, "made-with")[:1]:
         name, version = need.value.split()
         if released := _release_date(name, version, session):
@@ -116,7 +116,10 @@ def _release_date(name: str, version: str, session: Session) -> date | None:
         page = f"{find_indexes(session.config).main.rstrip('/')}/{name}/"
         accept = {"Accept": "application/vnd.pypi.simple.v1+json"}
         endings = tuple(f"-{version}{end}" for end in ("-", ".tar", ".zip"))
-        with suppress(OSError, ValueError, KeyError), http_session(session.limits, trusted=True) as http:
+        with (
+            suppress(OSError, ValueError, KeyError),
+            http_session(session.limits, trusted=True) as http,
+        ):
             files = http.get(page, headers=accept).json()["files"]
             days = [f["upload-time"] for f in files if any(e in f["filename"] for e in endings)]
             _RELEASES[name, version] = date.fromisoformat(min(days)[:10])

@@ -13,7 +13,8 @@ from stillruns_python.reading.declarations import project_above
 
 _MISSING = re.compile(
     r"No module named '?([\w.]+)|Missing optional dependency '([\w.-]+)|`Import ([\w.]+)` failed"
-    r"|(?:[Ii]nstall|requires(?: the)?|[Mm]ust have) [`'\"]?([\w-]+)[`'\"]? ?(?:package|module|>|to)"
+    r"|(?:[Ii]nstall|requires(?: the)?|[Mm]ust have) [`'\"]?([\w-]+)[`'\"]? ?"
+    r"(?:package|module|>|to)"
     r"|pip install (?:-U |--upgrade )?([\w-]+)|features you requested: (lxml|html5lib)"
 )
 # Authors give these names to their own modules, whatever the index holds under them.
@@ -80,15 +81,17 @@ def _own(case: Case, module: str) -> Diagnosis:
 
 def _reach(case: Case, home: str, module: str) -> Iterator[Mend]:
     step = case.attempt.planned.step
-    if project := project_above(case.tree.files, home):
+    project = project_above(case.tree.files, home)
+    if project and not any(need.kind == "project" for need in case.attempt.needs):
         where = "" if project == "." else f" in {project}"
         fix = f"Add `-e ./{project}` to requirements.txt.".replace("./.", ".")
         remedy = Remedy("own-package", f"Installed the artifact's own package{where}.", fix=fix)
         yield Mend(remedy, needs=(Need("project", project),))
     earlier = step.variables.get("PYTHONPATH")
     folders = dict.fromkeys(filter(None, (earlier, posixpath.relpath(home, step.folder))))
-    detail = f"Put the folder {home} on Python's path, so that {module} can be imported."
-    remedy = Remedy("module-path", detail, step.path, "Install that code as a package.")
+    where = "the artifact's root" if home == "." else f"the folder {home}"
+    detail = f"Put {where} on Python's path, so that {module.partition('.')[0]} can be imported."
+    remedy = Remedy("module-path", detail, None, "Install that code as a package.")
     yield Mend(remedy, variables={"PYTHONPATH": ":".join(folders)})
 
 
@@ -101,7 +104,9 @@ def _package(case: Case, module: str, known: str | None) -> Diagnosis:
         fix = "Say how to install it on Linux, and with which Python."
         return diagnosis("install", "tool", message, fix, *rungs(case, thorough=False), subject=top)
     if known:
-        remedy = Remedy("undeclared-import", f"Installed {known}, which nothing declares.", path, _DECLARE)
+        remedy = Remedy(
+            "undeclared-import", f"Installed {known}, which nothing declares.", path, _DECLARE
+        )
         mend = Mend(remedy, needs=(Need("undeclared", known),))
         message = f"It needs {known}, which nothing declares."
         return diagnosis("missing-module", "artifact", message, _DECLARE, mend, subject=top)
@@ -114,11 +119,14 @@ def _guess(case: Case, top: str) -> Iterator[Mend]:
     """Try the package of that name, if what the code takes from it can show it is the right one."""
     taken = (pair for analysis in case.analyses() for pair in analysis.attributes.items())
     used = sorted({f"{m}:{n}" for m, names in taken if m.split(".")[0] == top for n in names})
-    checkable = [pair for pair in used if not pair.endswith(":*")]
+    unbound = "|".join(sorted({n for a in case.analyses() for n in a.from_star_imports}))
+    checkable = [pair.replace("*", unbound) for pair in used if unbound or "*" not in pair]
     # When an installed library imports it, the name is that library's word, and not a guess.
     by_library = not any(s.module.split(".")[0] == top for a in case.analyses() for s in a.imports)
     if (checkable or by_library) and not _GENERIC.fullmatch(top) and top[0].isalpha():
-        detail = f"Installed {name_of(top)}, which nothing declares. It has the names that are used."
+        detail = (
+            f"Installed {name_of(top)}, which nothing declares. It has the names that are used."
+        )
         remedy = Remedy("undeclared-import", detail, case.failure.path, _DECLARE)
         yield Mend(remedy, needs=(Need("guess", " ".join((name_of(top), *checkable))),))
 

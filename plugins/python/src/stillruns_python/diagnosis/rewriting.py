@@ -22,7 +22,9 @@ def rewrite(case: Case, change: Callable[[str], str | None]) -> tuple[Edit, ...]
         for match in _LITERAL.finditer(piece.text):
             quote, body = match[1], match[2]
             if body and (new := change(body)) is not None and new != body and quote not in new:
-                edits.append(Edit(piece.path, piece.spell(match[0]), piece.spell(quote + new + quote)))
+                edits.append(
+                    Edit(piece.path, piece.spell(match[0]), piece.spell(quote + new + quote))
+                )
     return tuple(dict.fromkeys(edits))
 
 

@@ -14,8 +14,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from stillruns.api import INPUT, Environment, Request, Session, ToolError
+from stillruns.api import INPUT, Attempt, Request, ToolError, UnmetNeedError
 from stillruns_python.environment.interpreter import PACKAGES, PREFIX, guest_file
+from stillruns_python.settings import Settings
 
 _SHARED = (PACKAGES, PREFIX, "/env/conda")
 _MODULE = re.compile(r"(/env/\w+)/(lib/python(\d)\.(\d+)/(?:\w[\w-]*/)*)(\w+)\.py", re.ASCII)
@@ -24,8 +25,8 @@ _PAUSE = 0.3
 
 
 @contextmanager
-def compiling(environment: Environment, output: Path, session: Session) -> Iterator[None]:
-    compiler, finished = _Compiler(environment, output, session), threading.Event()
+def compiling(attempt: Attempt, output: Path, settings: Settings) -> Iterator[None]:
+    compiler, finished = _Compiler(attempt, output, settings), threading.Event()
 
     def follow() -> None:
         while not finished.wait(_PAUSE):
@@ -42,9 +43,10 @@ def compiling(environment: Environment, output: Path, session: Session) -> Itera
 
 
 class _Compiler:
-    def __init__(self, environment: Environment, output: Path, session: Session) -> None:
-        self._mounts = {m.target: m for m in environment.mounts if m.target in _SHARED}
-        self._listing, self._session = output / "uncompiled.txt", session
+    def __init__(self, attempt: Attempt, output: Path, settings: Settings) -> None:
+        self._mounts = {m.target: m for m in attempt.environment.mounts if m.target in _SHARED}
+        self._listing, self._session = output / "uncompiled.txt", attempt.site.session
+        self._beside = settings.beside_interpreter
         self._seen: set[str] = set()
 
     def catch_up(self) -> None:
@@ -52,9 +54,10 @@ class _Compiler:
         self._seen.update(fresh)
         modules = [m for line in fresh if (m := _MODULE.fullmatch(line)) and m[1] in self._mounts]
         # This is only for speed, so no failure of it may fail a check.
-        with suppress(ToolError, OSError):
-            for version in {f"{module[3]}.{module[4]}" for module in modules}:
-                self._compile([m for m in modules if f"{m[3]}.{m[4]}" == version], version)
+        with suppress(ToolError, UnmetNeedError, OSError):
+            for target, version in {(m[1], f"{m[3]}.{m[4]}") for m in modules}:
+                prefix = f"{target}/lib/python{version}/"
+                self._compile([m for m in modules if m[0].startswith(prefix)], target, version)
 
     def _listed(self) -> list[str]:
         """The run is still going, and may swap the file for a link or a pipe at any moment."""
@@ -64,18 +67,24 @@ class _Compiler:
                 return file.read(_LONGEST_LIST).decode(errors="replace").split("\n")[:-1]
         return []
 
-    def _compile(self, modules: list[re.Match[str]], version: str) -> None:
-        # The packages' folder is shared between interpreters of one version, so an interpreter
-        # that the authors put together may not compile for it.
-        conda = self._session.conda
-        plain = [f"python {version}.*"]
-        if not any((m.source / f"bin/python{version}").exists() for m in self._mounts.values()):
+    def _compile(self, modules: list[re.Match[str]], target: str, version: str) -> None:
+        python = mount = self._mounts[target]
+        if not (mount.source / f"lib/python{version}").is_dir():
             return
-        python = conda.environment(conda.solve(plain), "/opt/compiler", f"Python {version}")
+        if target == PACKAGES:
+            # Other submissions share this folder, so the authors' interpreter will not do.
+            conda, specs = self._session.conda, [f"python {version}.*", *self._beside]
+            python = conda.environment(conda.solve(specs), PREFIX, f"Python {version}")
         files = {"compile.py": guest_file("compile_listed.py")}
         files["list.txt"] = "\n".join(module[0] for module in modules)
-        argv = (f"{python.target}/bin/python", "-I", "-S", f"{INPUT}/compile.py", f"{INPUT}/list.txt")
-        mounts = (python, *self._mounts.values())
+        argv = (
+            f"{python.target}/bin/python",
+            "-I",
+            "-S",
+            f"{INPUT}/compile.py",
+            f"{INPUT}/list.txt",
+        )
+        mounts = (python, mount)
         output = self._session.sandbox.run(Request(argv, files=files, mounts=mounts)).output
         for number, module in enumerate(modules):
             if (compiled := output / f"{number}.pyc").exists():

@@ -27,7 +27,7 @@ def undeclared(
     needs: Sequence[Need], present: set[str], recipe: Recipe, settings: Settings
 ) -> list[Wanted]:
     """List the notebooks' own install lines, and the known packages behind certain imports."""
-    wanted = {}
+    wanted: dict[str, Wanted] = {}
     for need in needs:
         text = plain_requirement(need.value) if need.kind == "install-line" else None
         if need.kind == "import" and need.value.partition(".")[0] not in present:
@@ -38,16 +38,15 @@ def undeclared(
 
 
 def remedies_for(added: Sequence[Wanted], recipe: Recipe) -> list[Remedy]:
-    """Record what was installed unasked. A package with a declared version was asked for."""
-    kept, known = ({w.name for w in group} for group in (recipe.wanted, recipe.constraints))
-    known -= {want.name for want in recipe.constraints if want.need.path}
+    """Record what was installed unasked."""
+    kept = {want.name for want in recipe.wanted}
     texts = {
         "import": ("undeclared-import", "which the code imports and nothing declares"),
         "install-line": ("install-line", "which a notebook would install as it runs"),
     }
     remedies = []
     for need_kind, (kind, why) in texts.items():
-        group = [w for w in added if w.need.kind == need_kind and w.name in kept - known]
+        group = [w for w in added if w.need.kind == need_kind and w.name in kept]
         if names := ", ".join(sorted(want.name for want in group)):
             fix = "List them, with versions, in requirements.txt."
             remedies.append(Remedy(kind, f"Installed {names}, {why}.", group[0].need.path, fix))
@@ -55,7 +54,7 @@ def remedies_for(added: Sequence[Wanted], recipe: Recipe) -> list[Remedy]:
 
 
 def verify_guesses(needs: Sequence[Need], environment: Environment, site: Site) -> None:
-    """A package that only shares an import's name may be a stranger's. Ask it for each name used."""
+    """A package may share an import's name by chance, so ask it for the names that are used."""
     for need in (need for need in needs if need.kind == "guess"):
         name, *used = need.value.split()
         argv = ("python", f"{INPUT}/has_names.py", *used)

@@ -1,6 +1,6 @@
 """A working environment, written down as a requirements file."""
 
-from stillruns.api import Attempt, Pins
+from stillruns.api import Attempt, Need, Pins
 from stillruns_python.environment.interpreter import PACKAGES
 from stillruns_python.environment.recipe import minor
 from stillruns_python.settings import Settings
@@ -17,7 +17,10 @@ def pin_files(attempt: Attempt, settings: Settings) -> Pins:
         for package in environment.packages
         if package.origin in ("pypi", "source") or package.name in on_the_index
     ]
-    lines += [f"-e ./{n.value}".removesuffix("/.") for n in attempt.needs if n.kind == "project"]
+    projects = () if Need("unbuilt") in attempt.needs else attempt.needs
+    lines += [
+        f"-e ./{need.value}".removesuffix("/.") for need in projects if need.kind == "project"
+    ]
     at_root = (path for path in attempt.site.files.named("requirements.txt") if "/" not in path)
     path = next(at_root, "requirements.txt")
     header = f"# Every version with which the analysis was seen to run, on Python {python}."

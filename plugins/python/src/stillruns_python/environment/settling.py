@@ -1,4 +1,4 @@
-"""Finding an environment that installs: as declared if it can be, and else with the least change."""
+"""Finding an environment that installs: as declared if it can be, or else with the least change."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -60,7 +60,9 @@ class Settler:
         if not recipe.as_of:
             yield from ((candidate, False) for candidate in modern)
         fitting = [candidate for candidate in modern if self._has_heavy_wheels(candidate)]
-        yield from ((candidate, True) for candidate in (fitting or modern[:1])[:_TRIED_WITH_SOURCES])
+        yield from (
+            (candidate, True) for candidate in (fitting or modern[:1])[:_TRIED_WITH_SOURCES]
+        )
         if recipe.as_of:
             yield from ((candidate, False) for candidate in fitting[:1])
         elif not fitting:

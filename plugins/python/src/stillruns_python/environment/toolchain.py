@@ -30,16 +30,23 @@ class PythonToolchain(Toolchain):
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         kernel = Need("kernel", "python")
-        self.common = tuple((kernel, *(Need("pypi", n) for n in names)) for names in settings.common)
+        self.common = tuple(
+            (kernel, *(Need("pypi", n) for n in names)) for names in settings.common
+        )
 
     def provide(self, needs: tuple[Need, ...], below: Environment, site: Site) -> Environment:
         asked = (need for need in needs if need.kind in self.kinds)
         if not any(need.kind != "program" or need.value in _COMMANDS for need in asked):
             return below
         uv = Uv(site.session, find_indexes(site.session.config))
-        settler, wishes = Settler(uv, below, site, self._settings), gather(needs, site, self._settings)
+        settler, wishes = (
+            Settler(uv, below, site, self._settings),
+            gather(needs, site, self._settings),
+        )
         pythons, as_of = self._pythons(needs, site), period_of(needs)[1]
-        recipe = Recipe(pythons[0], (*wishes.wanted,), (*wishes.constraints,), as_of)
+        recipe = Recipe(
+            pythons[0], (*wishes.wanted,), (*wishes.constraints,), as_of, wishes.undated
+        )
         settled = self._with_imports(recipe, pythons, needs, settler, site)
         if wishes.projects:
             settled = _with_projects(settled, wishes, settler, uv)
@@ -49,7 +56,7 @@ class PythonToolchain(Toolchain):
     def attend(self, attempt: Attempt, output: Path) -> AbstractContextManager[object]:
         if not any(mount.target == PACKAGES for mount in attempt.environment.mounts):
             return nullcontext()
-        return compiling(attempt.environment, output, attempt.site.session)
+        return compiling(attempt, output, self._settings)
 
     def pin(self, attempt: Attempt) -> Pins:
         return pin_files(attempt, self._settings)
@@ -70,10 +77,15 @@ class PythonToolchain(Toolchain):
         return [_nearest(needs, site, known)]
 
     def _with_imports(
-        self, recipe: Recipe, pythons: list[str], needs: Sequence[Need], settler: Settler, site: Site
+        self,
+        recipe: Recipe,
+        pythons: list[str],
+        needs: Sequence[Need],
+        settler: Settler,
+        site: Site,
     ) -> Settled:
         """Build what is declared, and then add the packages of imports that it would not meet."""
-        declares = any(need.kind in ("pypi", "conda") for need in needs)
+        declares = any(need.kind in ("pypi", "conda", "offer") for need in needs)
         settled = settler.settle(recipe, pythons) if declares or site.as_is else None
         if settled and site.as_is:
             return settled

@@ -54,7 +54,8 @@ class Uv:
 
     def on_host(self, recipe: Recipe, arguments: Sequence[str], stdin: str) -> str:
         """Run `uv pip` for the sandbox's platform. It starts no interpreter but our own."""
-        target = [f"--python-version={recipe.python}", f"--python-platform={PLATFORM}"]
+        # The interpreter will be the last release of its line, and not the first.
+        target = [f"--python-version={recipe.python}.99", f"--python-platform={PLATFORM}"]
         argv = [find_uv_bin(), "pip", *arguments, "--no-build", f"--python={sys.executable}"]
         ours = {
             "UV_CACHE_DIR": str(self.session.store.tool_cache("uv")),

@@ -18,7 +18,7 @@ from stillruns.api import (
 )
 from stillruns_python.environment.projects import Project, in_tree
 from stillruns_python.environment.recipe import Wanted, name_of
-from stillruns_python.names import STANDARD
+from stillruns_python.names import STANDARD, distribution_for
 from stillruns_python.reading.requirements import plain_requirement
 from stillruns_python.settings import Settings
 
@@ -31,6 +31,10 @@ _BACKPORTS = frozenset(
     {"argparse", "typing", "dataclasses", "pathlib", "configparser", "statistics", "ipaddress"}
     | {"asyncio", "uuid", "contextvars", "parser"}
 )
+_KERNEL_STACK = (
+    *("ipykernel", "ipython", "jupyter-client", "jupyter-core", "traitlets", "tornado", "pyzmq"),
+    *("prompt-toolkit", "jedi", "parso", "matplotlib-inline", "debugpy", "comm", "pygments"),
+)
 _PROGRAMS = {"jupyter": "nbconvert", "pytest": "pytest", "cython": "cython", "ipython": "ipython"}
 
 
@@ -41,6 +45,7 @@ class Wishes:
     projects: list[Project] = field(factory=list)
     remedies: list[Remedy] = field(factory=list)
     not_reproduced: list[str] = field(factory=list)
+    undated: tuple[str, ...] = ()
 
 
 def gather(needs: Sequence[Need], site: Site, settings: Settings) -> Wishes:
@@ -48,7 +53,7 @@ def gather(needs: Sequence[Need], site: Site, settings: Settings) -> Wishes:
     for need in needs:
         if need.kind in ("pypi", "invalid"):
             _declared(need, wishes, site)
-        elif need.kind == "constraint" and (text := plain_requirement(need.value)):
+        elif need.kind in ("constraint", "offer") and (text := plain_requirement(need.value)):
             wishes.constraints.append(Wanted(text, need))
         elif need.kind == "project":
             wishes.projects.append(in_tree(need, site))
@@ -58,7 +63,27 @@ def gather(needs: Sequence[Need], site: Site, settings: Settings) -> Wishes:
             wishes.not_reproduced.append(need.value)
         elif text := _implied(need, settings):
             wishes.wanted.append(Wanted(text, need, declared=False))
+    wishes.wanted += _offered_and_imported(needs, settings)
+    if Need("unbuilt") in needs:
+        wishes.projects = [project for project in wishes.projects if project.need.kind == "address"]
+    if Need("fresh-kernel") in needs:
+        _free_the_kernel(wishes)
     return wishes
+
+
+def _offered_and_imported(needs: Sequence[Need], settings: Settings) -> list[Wanted]:
+    """Of the packages that a conda file declared, take those that the code imports."""
+    modules = {need.value for need in needs if need.kind in ("import", "possible-import")}
+    names = {name_of(module.partition(".")[0]) for module in modules}
+    names |= {name_of(distribution_for(module, settings.imports) or "") for module in modules}
+    offers = ((plain_requirement(n.value), n) for n in needs if n.kind == "offer")
+    return [Wanted(text, need) for text, need in offers if text and name_of(text) in names]
+
+
+def _free_the_kernel(wishes: Wishes) -> None:
+    wishes.undated = _KERNEL_STACK
+    for group in (wishes.wanted, wishes.constraints):
+        group[:] = [w for w in group if w.name not in _KERNEL_STACK or w.need.kind == "kernel"]
 
 
 def _implied(need: Need, settings: Settings) -> str | None:

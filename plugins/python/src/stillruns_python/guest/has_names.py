@@ -1,9 +1,9 @@
-"""Exit with status 0 if each `module:name` argument can be imported."""
+"""Exit with status 0 if each `module:name` argument can be imported. `a|b` asks for either."""
 
 import importlib
 import sys
 
 for argument in sys.argv[1:]:
-    module, name = argument.split(":")
-    if not hasattr(importlib.import_module(module), name):
-        importlib.import_module(module + "." + name)
+    module, names = argument.split(":")
+    if not any(hasattr(importlib.import_module(module), name) for name in names.split("|")):
+        importlib.import_module(module + "." + names)

@@ -1,6 +1,7 @@
 """What Python code imports, reads and writes, from its syntax alone."""
 
 import ast
+import builtins
 import re
 import warnings
 from collections import defaultdict
@@ -48,6 +49,9 @@ class Analysis:
     attributes: dict[str, set[str]] = field(factory=lambda: defaultdict(set))
     """The names that the code takes from each imported module."""
     defined: set[str] = field(factory=set)
+    """The functions and classes that it defines."""
+    bound: set[str] = field(factory=set)
+    called: set[str] = field(factory=set)
     acts: bool = False
     """Whether running the file does more than define things."""
     needs_arguments: bool = False
@@ -55,6 +59,11 @@ class Analysis:
     serves: bool = False
     python_2: bool = False
     syntax_error: tuple[int, int | None, str] | None = None
+
+    @property
+    def from_star_imports(self) -> set[str]:
+        """The names that it calls and never binds."""
+        return self.called - self.bound - self.defined - {"", *dir(builtins)}
 
 
 def analyse(pieces: Iterable[Code]) -> Analysis:
@@ -93,6 +102,7 @@ class _Reader:
             self._call(node, certain)
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             self._paths.forget(node)
+            self.found.bound.add(node.id)
         elif isinstance(node, ast.Assign):
             self._paths.assign(node, certain)
         elif isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
@@ -105,6 +115,7 @@ class _Reader:
             self.found.needs_arguments |= bool(position) and not self._counts_arguments
 
     def _import(self, node: ast.Import | ast.ImportFrom, certain: bool) -> None:
+        self.found.bound.update((a.asname or a.name).partition(".")[0] for a in node.names)
         if isinstance(node, ast.ImportFrom):
             module, names = "." * node.level + (node.module or ""), [a.name for a in node.names]
             self.found.imports.append(Import(module, (*names,), certain, node.lineno, self._cell))
@@ -117,6 +128,7 @@ class _Reader:
 
     def _call(self, node: ast.Call, certain: bool) -> None:
         name = dotted(node.func)
+        self.found.called.add(name.partition(".")[0])
         self.found.changes_folder |= name.endswith("chdir")
         self.found.serves |= bool(_SERVERS.match(name))
         self.found.needs_arguments |= name.endswith(".add_argument") and _is_required(node)
@@ -181,4 +193,6 @@ def _is_required(call: ast.Call) -> bool:
     options = {keyword.arg: getattr(keyword.value, "value", None) for keyword in call.keywords}
     first = getattr(call.args[0], "value", "-") if call.args else "-"
     positional = isinstance(first, str) and not first.startswith("-")
-    return options.get("required") is True or (positional and options.get("nargs") not in ("?", "*"))
+    return options.get("required") is True or (
+        positional and options.get("nargs") not in ("?", "*")
+    )

@@ -25,8 +25,7 @@ _NOT_FOR_THE_ANALYSIS = re.compile(r"(?i)dev|test|doc|lint|gpu|cuda|win|mac|opti
 
 
 def find_declarations(files: FileIndex, survey: Survey) -> Iterator[Declaration | Finding]:
-    stated = (*survey.needs, *(n for item in (*survey.steps, *survey.facts) for n in item.needs))
-    named = dict.fromkeys(need.value for need in stated if need.kind == "requirements-file")
+    named = survey.values_needed("requirements-file")
     for path in named:
         yield from _declare(path, _NAMED_RANK, read_requirements(files, path), ".")
     for path in files.with_suffix(".txt", ".in"):

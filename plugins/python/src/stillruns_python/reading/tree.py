@@ -57,7 +57,8 @@ class PythonTree:
             return True
         for home in self.homes(top):
             regular = any(join(home, top + end) in self.files for end in (".py", "/__init__.py"))
-            near = home in (".", "src", parent(path))
+            in_package = join(home, "__init__.py") in self.files
+            near = home in (".", "src") or (home == parent(path) and not in_package)
             if not well_known or (regular and near):
                 return True
         return False
