@@ -31,9 +31,12 @@ class Config:
         """Read a section such as `limits`, or a part of one such as `pins.python`."""
         top, *inner = name.split(".")
         data = _merge(_shipped(top), self._overrides.get(top))
-        for key in inner:
-            data = data.get(key, {})
         try:
+            for depth, key in enumerate(inner):
+                if not isinstance(data, dict):
+                    outer = ".".join([top, *inner[:depth]])
+                    raise ValueError(f"{outer!r} must hold keys and values")
+                data = data.get(key, {})
             return structure(data, kind, name)
         except ValueError as error:
             raise UsageError(f"{self.file or f'config/{top}'}: {error}") from error

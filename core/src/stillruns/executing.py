@@ -9,7 +9,7 @@ from stillruns.files import FileIndex
 from stillruns.keeping import Keeper
 from stillruns.mending import RemedyLoop, Settled, later_failures
 from stillruns.protocols import Runner, Site
-from stillruns.records.execution import Blocker, Mend, Remedy
+from stillruns.records.execution import Blocker, Mend, Options, Remedy
 from stillruns.records.plan import Plan, PlannedStep, Survey
 from stillruns.records.report import (
     EnvironmentRecord,
@@ -51,14 +51,14 @@ class Execution:
         skipped = [evolve(planned_result(planned), status="skipped") for planned in plan.steps]
         self._evidence = Evidence(skipped, BlockerList(survey, plan))
 
-    def run(self, files: FileIndex, *, as_is: bool, timeout: int | None) -> Evidence:
+    def run(self, files: FileIndex, options: Options) -> Evidence:
         """Run every step. Should we ourselves fail, keep the evidence so far."""
         evidence = self._evidence
         try:
             evidence.sandbox = self._session.sandbox.describe()
             workspace = Workspace(files, self._session)
-            site = Site(self._session, files, workspace.mount, as_is)
-            bench = Bench(site, self._survey, workspace, timeout)
+            site = Site(self._session, files, workspace.mount, options.as_is, options.fetch_urls)
+            bench = Bench(site, self._survey, workspace, options.timeout)
             for place, planned in enumerate(self._plan.steps):
                 self._run_step(place, planned, bench)
             self._check_expected(bench)

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from stillruns.errors import FetchError, UnreadableError
+from stillruns.errors import FetchError, ToolError, UnreadableError
 from stillruns.records.source import Finding
 from stillruns.settings import Limits
 from stillruns.text import decode, natural_key
@@ -40,7 +40,7 @@ def is_litter(name: str) -> bool:
 
 def is_aside(path: str) -> bool:
     """Say whether a path is vendored, hidden, a template or a certificate, and so never a step."""
-    return any(part.lower() in _ASIDE or part[0] == "." for part in path.split("/")[:-1])
+    return any(part.lower() in _ASIDE or part[:1] == "." for part in path.split("/")[:-1])
 
 
 def declared_for(path: str) -> str | None:
@@ -123,7 +123,11 @@ class FileIndex:
 
     def copy_to(self, target: Path, paths: Collection[str] | None = None) -> None:
         """Copy the tree, or some of its files, keeping times and the right to execute."""
-        for folder in self.folders if paths is None else map(parent, paths):
+        # Sparse files and hard links cost little where they are, and their full size in a copy.
+        copied = (path for path in (self if paths is None else paths) if path not in self.links)
+        if sum(self.sizes.get(path, 0) for path in copied) > (limit := self.limits.unpacked):
+            raise ToolError(f"A copy would be larger than limits.unpacked ({format_size(limit)}).")
+        for folder in sorted(self.folders if paths is None else map(parent, paths)):
             (target / folder).mkdir(parents=True, exist_ok=True)
         for path in {**self.sizes, **self.links} if paths is None else paths:
             if path in self.links:
@@ -174,7 +178,10 @@ class FileIndex:
         return [e for e in entries if not is_litter(e.name) and e.name != OUTPUT_MARKER]
 
     def _add_link(self, path: str) -> None:
-        real = Path(os.path.realpath(self.root / path))
+        try:
+            real = Path(os.path.realpath(self.root / path))
+        except RecursionError:
+            return self._skip("broken-link", path, "is a link that loops")
         if not real.is_relative_to(self.root):
             return self._skip("broken-link", path, "is a link that leads out of the artifact")
         target = real.relative_to(self.root).as_posix()
@@ -182,7 +189,7 @@ class FileIndex:
             self.links[path] = target
         elif target in self.sizes and stat.S_ISREG(real.lstat().st_mode):
             self.links[path], self.sizes[path] = target, self.sizes[target]
-        elif target in self.folders or real.is_symlink():
+        elif target in self.folders or os.path.islink(real):
             self._skip("broken-link", path, "is a link that loops")
         else:
             self._skip("broken-link", path, "is a link whose target is missing")

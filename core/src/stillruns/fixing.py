@@ -14,7 +14,7 @@ from stillruns.keeping import Keeper
 from stillruns.planning import make_plan
 from stillruns.plugins import boundary
 from stillruns.protocols import Detector, Toolchain
-from stillruns.records.execution import Mend
+from stillruns.records.execution import Mend, Options
 from stillruns.records.plan import Plan, Step
 from stillruns.records.report import Fix, Report
 from stillruns.records.source import Artifact, Finding
@@ -100,7 +100,7 @@ def _why_not(patched: Artifact, trials: Sequence[Trial]) -> str | None:
         if not {step.command, step.path} & planned:
             return f"would not run {step.path}."
     execution = Execution(session, survey, plan, Keeper(session.scratch("proof"), session.limits))
-    evidence = execution.run(files, as_is=True, timeout=trials[0].attempt.timeout)
+    evidence = execution.run(files, Options(as_is=True, timeout=trials[0].attempt.timeout))
     blockers = evidence.blockers.all()
     return f"still did not pass: {shorten(blockers[0].message)}" if blockers else None
 

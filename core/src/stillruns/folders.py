@@ -38,6 +38,15 @@ def tree_size(root: Path) -> int:
     return sum({status.st_ino: status.st_size for _, status in walk(root)}.values())
 
 
+def let_all_read(root: Path) -> None:
+    """Give everyone the owner's rights to read and execute."""
+    for path, status in walk(root):
+        mode = stat.S_IMODE(status.st_mode)
+        wanted = mode | (mode & 0o500) >> 3 | (mode & 0o500) >> 6
+        if wanted != mode and not stat.S_ISLNK(status.st_mode):
+            os.chmod(f"{root}/{path}", wanted)
+
+
 def remove_tree(path: Path) -> None:
     with suppress(RecursionError):
         shutil.rmtree(path, ignore_errors=True)

@@ -29,7 +29,7 @@ def run_tool(
     A variable whose value is empty is unset.
     """
     limit = session.limits.build_time
-    environment = {**os.environ, "SSL_CERT_FILE": _ca_bundle(), **variables}
+    environment = {**os.environ, "SSL_CERT_FILE": ca_bundle(), **variables}
     process = subprocess.Popen(
         argv,
         stdin=subprocess.PIPE,
@@ -52,6 +52,7 @@ def run_tool(
     return subprocess.CompletedProcess(name, process.returncode, out, redact(errors))
 
 
-def _ca_bundle() -> str:
-    bundles = (os.environ.get(name, "") for name in _CA_VARIABLES)
-    return next((bundle for bundle in bundles if os.path.isfile(bundle)), "")
+def ca_bundle(*preferred: str) -> str:
+    """Find the bundle that the host's variables name, by a path that holds in any folder."""
+    bundles = (os.environ.get(name, "") for name in (*preferred, *_CA_VARIABLES))
+    return next((os.path.abspath(bundle) for bundle in bundles if os.path.isfile(bundle)), "")

@@ -10,7 +10,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import Literal
 
 Duty = Literal["process", "container", "cgroup"]
@@ -69,13 +69,12 @@ def _end_process(pid: str) -> None:
     os.kill(int(pid), getattr(signal, "SIGKILL", signal.SIGTERM))
 
 
-def _remove_container(name: str) -> None:
+def remove_container(name: str) -> None:
+    """Remove a container that the engine may still be creating."""
     import docker
 
-    client = docker.from_env()
-    # The engine may still be creating it.
     for _ in range(10):
-        with suppress(docker.errors.APIError):
+        with suppress(docker.errors.DockerException, OSError), closing(docker.from_env()) as client:
             client.api.remove_container(name, force=True, v=True)
             return
         time.sleep(0.3)
@@ -88,7 +87,7 @@ def _serve() -> None:
             duties[line[2:-1]] = None
         else:
             duties.pop(line[2:-1], None)
-    actions = {"process": _end_process, "container": _remove_container, "cgroup": remove_cgroup}
+    actions = {"process": _end_process, "container": remove_container, "cgroup": remove_cgroup}
     for duty, _, name in (entry.partition(" ") for entry in reversed(duties)):
         with suppress(OSError):
             actions[duty](name)

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from stillruns.errors import UsageError
 from stillruns.files import FileIndex
-from stillruns.pipeline import Options, check
+from stillruns.pipeline import check
 from stillruns.plugins import boundary
 from stillruns.protocols import Runner, Site, Toolchain
 from stillruns.provisioning import build_environment
-from stillruns.records.execution import WORK, Mount
+from stillruns.records.execution import WORK, Mount, Options
 from stillruns.records.report import Report
 from stillruns.records.source import Artifact, Reference
 from stillruns.reportfile import default_folder
@@ -28,13 +28,15 @@ def run(
     allow_lfs: bool = False,
     timeout: int | None = None,
     verify_fixes: bool = True,
+    fetch_urls: bool = False,
     session: Session | None = None,
 ) -> Report:
     """Check an artifact, write the report to `out`, and return it."""
     reference = Reference(os.fspath(source), allow_lfs=allow_lfs)
     folder = Path(out) if out else default_folder(reference.text)
+    options = Options(no_run, as_is, timeout, verify_fixes, fetch_urls)
     with opened(session) as session:
-        return check(reference, Options(no_run, as_is, timeout, verify_fixes), session, folder)
+        return check(reference, options, session, folder)
 
 
 def detect(source: PathLike, *, session: Session | None = None) -> Report:
@@ -61,6 +63,8 @@ def pull(*, export: PathLike | None = None, session: Session | None = None) -> N
     """Prepare the base and the common environments, and perhaps export the base as an image."""
     from stillruns.sandbox.base import export_image
 
+    if export and not os.access(Path(export).parent, os.W_OK):
+        raise UsageError(f"Cannot write {export}: its folder is missing or not writable.")
     with opened(session) as session:
         if export:
             return export_image(session, Path(export))

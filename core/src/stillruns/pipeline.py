@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 import stillruns
 from stillruns.detecting import survey_tree
@@ -18,7 +18,7 @@ from stillruns.keeping import Keeper
 from stillruns.planning import make_plan
 from stillruns.plugins import boundary
 from stillruns.protocols import BadgeMapper, Reporter, Scorer
-from stillruns.records.execution import Blocker
+from stillruns.records.execution import Blocker, Options
 from stillruns.records.plan import Plan, Survey
 from stillruns.records.report import SCHEMA_VERSION, Badge, Report
 from stillruns.records.source import Finding, Reference, Source
@@ -27,17 +27,6 @@ from stillruns.session import Session
 from stillruns.text import redact
 from stillruns.units import format_seconds
 from stillruns.verdicts import feedback_of, gaps_of, summary_of, verdict_of
-
-
-@frozen
-class Options:
-    no_run: bool = False
-    as_is: bool = False
-    """Apply no remedy."""
-    timeout: int | None = None
-    """Seconds for each step, in place of the configured defaults."""
-    verify_fixes: bool = True
-    """After a pass with remedies, try them as a patch. This runs the artifact once more."""
 
 
 def check(reference: Reference, options: Options, session: Session, out: Path | None) -> Report:
@@ -107,7 +96,7 @@ def _execute(
     keeper: Keeper,
 ) -> Report:
     execution = Execution(session, survey, plan, keeper)
-    evidence = execution.run(files, as_is=options.as_is, timeout=options.timeout)
+    evidence = execution.run(files, options)
     report = evolve(
         report,
         steps=tuple(evidence.steps),

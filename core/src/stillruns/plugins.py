@@ -12,6 +12,7 @@ from stillruns import hookspecs, protocols
 from stillruns.config import Config
 from stillruns.entrypoints import PLUGINS, installed, version_of
 from stillruns.errors import StillrunsError, ToolError, UsageError
+from stillruns.text import shorten
 
 HOOKS: dict[object, str] = {
     protocols.Fetcher: "stillruns_fetchers",
@@ -81,10 +82,11 @@ class Plugins:
             plugin = points[0].load()
             self._manager.register(plugin, name)
             self._manager.check_pending()
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             if self._manager.has_plugin(name):
                 self._manager.unregister(name=name)
-            return PluginInfo(name, version, "broken", reason=f"it failed to load: {error}")
+            reason = f"it failed to load: {type(error).__name__}: {shorten(str(error))}"
+            return PluginInfo(name, version, "broken", reason=reason)
         hooks = (c.name.removeprefix("stillruns_") for c in self._callers(plugin))
         return PluginInfo(name, version, "on", tuple(sorted(hooks)))
 
@@ -99,7 +101,7 @@ def boundary(name: str) -> Iterator[None]:
         yield
     except StillrunsError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise ToolError(f"The {name} plugin failed: {type(error).__name__}: {error}") from error
 
 

@@ -43,6 +43,8 @@ class Site:
     """Its working copy, for builds that must happen in the tree."""
     as_is: bool
     """When true, a toolchain applies no remedy."""
+    fetch_urls: bool = False
+    """Whether the operator allows addresses in the code to be downloaded before the run."""
 
 
 @frozen

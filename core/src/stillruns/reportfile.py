@@ -43,10 +43,10 @@ def to_json(report: Report) -> str:
     return json.dumps(attrs.asdict(report), indent=2, ensure_ascii=False) + "\n"
 
 
-def load_report(file: Path) -> Report:
+def load_report(file: str | os.PathLike[str]) -> Report:
     """Read a report that this or an earlier release wrote."""
     try:
-        data = json.loads(file.read_bytes())
+        data = json.loads(Path(file).read_bytes())
         if data["schema_version"] > SCHEMA_VERSION:
             raise UsageError(f"{file} was written by a newer stillruns.")
         return _converter().structure(data, Report)

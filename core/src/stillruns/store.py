@@ -6,6 +6,7 @@ import os
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +15,7 @@ from attrs import frozen
 
 from stillruns.errors import ToolError
 from stillruns.files import OUTPUT_MARKER
-from stillruns.folders import remove_tree, tree_size
+from stillruns.folders import let_all_read, remove_tree, tree_size
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -68,11 +69,10 @@ class Store:
 
     def entries(self) -> Iterator[Entry]:
         for entry in sorted(self.root.glob("entries/*/*")):
-            label = entry / "label"
-            text = label.read_text("utf-8") if label.exists() else ""
-            yield Entry(
-                entry.parent.name, entry.name, text, tree_size(entry), entry.stat().st_mtime
-            )
+            # Another process may be pruning it.
+            with suppress(FileNotFoundError, NotADirectoryError):
+                label, used = (entry / "label").read_text("utf-8"), entry.stat().st_mtime
+                yield Entry(entry.parent.name, entry.name, label, tree_size(entry), used)
 
     def prune(self, unused_for: float) -> list[Entry]:
         """Delete entries that no running check holds. With 0, delete idle downloads too."""
@@ -117,9 +117,13 @@ class Store:
     def _publish(self, entry: Path, build: Callable[[Path], object], label: str) -> None:
         staged = self.scratch(entry.parent.name)
         try:
-            (staged / "content").mkdir()
-            (staged / "content").chmod(0o755)
-            build(staged / "content")
+            (content := staged / "content").mkdir()
+            strict_umask = ~content.stat().st_mode & 0o005
+            content.chmod(0o755)
+            build(content)
+            if strict_umask:
+                # The sandbox's user is not always the store's owner.
+                let_all_read(content)
             (staged / "label").write_text(label, "utf-8", errors="replace")
             entry.parent.mkdir(parents=True, exist_ok=True)
             remove_tree(entry)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 from difflib import get_close_matches
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import attrs
 import cattrs
@@ -56,7 +56,15 @@ def _converter() -> cattrs.Converter:
     converter.register_structure_hook(int, _positive)
     converter.register_structure_hook(float, _positive)
     converter.register_structure_hook_func(lambda kind: kind == tuple[str, ...], _texts)
+    converter.register_structure_hook_func(lambda kind: get_origin(kind) is Literal, _choice)
     return converter
+
+
+def _choice(value: object, kind: object) -> object:
+    choices = {str(choice).lower(): choice for choice in get_args(kind)}
+    if (word := str(value).lower()) not in choices:
+        raise ValueError(f"{value!r} is not one of {', '.join(choices)}")
+    return choices[word]
 
 
 def _text(value: Any, _: object = None) -> str:

@@ -30,6 +30,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--no-patch", is_flag=True, help="Skip the extra run that verifies fixes.patch.")
 @click.option("--no-llm", is_flag=True, expose_value=False, help="Consult no language model.")
 @click.option("--timeout", type=click.IntRange(1), metavar="S", help="Seconds for each step.")
+@click.option("--fetch-urls", is_flag=True, help="Download what the code reads, to serve offline.")
 @_lfs_option
 @sandbox_option
 @json_option

@@ -200,3 +200,16 @@ class Diagnosis:
     """In the order to try them."""
     reached: tuple[int, ...] = ()
     """How far the step got, such as (cell, line). Of two attempts, the greater got further."""
+
+
+@frozen
+class Options:
+    no_run: bool = False
+    as_is: bool = False
+    """Apply no remedy."""
+    timeout: int | None = None
+    """Seconds for each step, in place of the configured defaults."""
+    verify_fixes: bool = True
+    """After a pass with remedies, try them as a patch. This runs the artifact once more."""
+    fetch_urls: bool = False
+    """Download the addresses that the code reads, and serve the copies in the sandbox."""

@@ -36,6 +36,7 @@ from stillruns_jupyter.notebook import Notebook, read_notebook
 
 _BYTECODE = "/opt/notebook-client-bytecode"
 _ARROW = re.compile(r"(?m)^-*> *(\d+)|^ *(?:Cell In ?\[\d+\],|File \"<ipython.*\",) line (\d+)")
+_CHAINED = re.compile(r"another exception occurred:|cause of the following exception:")
 _SHELL_ERROR = re.compile(
     r"(?m)^.*(command not found|: not found$|No such file or directory|Permission denied"
     r"|Could not resolve host|unable to resolve host|ERROR:root:File .* not found"
@@ -110,7 +111,7 @@ def _reading(result: Any, notebook: Notebook, path: str, outcome: Outcome) -> Re
 
 def _failure(error: Any, path: str) -> Failure:
     kind, message, text = (printable(str(error[key])) for key in ("kind", "message", "text"))
-    arrow = _ARROW.search(text)
+    arrow = _ARROW.search(_CHAINED.split(text)[-1])
     line = int(arrow[1] or arrow[2]) if arrow else None
     language = "notebook" if kind in ("DeadKernel", "Unreadable") else "python"
     return Failure(language, message, kind, text, path, line, error["cell"] and int(error["cell"]))

@@ -67,6 +67,7 @@ def _facts(tree: PythonTree, path: str, folder: str) -> CodeFacts:
         else:
             kind = "import" if statement.certain else "possible-import"
             needs.append(Need(kind, module, path, statement.line, statement.cell))
+    needs += [Need("url", url, path) for url in analysis.urls]
     touched = [(a.writes, join(folder, a.path.replace("\\", "/"))) for a in analysis.accesses]
     return CodeFacts(
         path,

@@ -17,6 +17,7 @@ CONNECTION = Path("/tmp/kernel.json")
 START_SECONDS, STOP_SECONDS, SAVE_INTERVAL = 120, 5, 10
 MOST_FIGURES, MOST_ERRORS, TAIL = 200, 50, 4000
 IMAGES = {"image/png": "png", "image/jpeg": "jpg", "image/svg+xml": "svg"}
+COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 WARNING = re.compile(r"(?m)^\S.*:\d+: \w*Warning: .*\n(?:  .*\n)?")
 
 
@@ -44,10 +45,9 @@ class Record:
         replace(OUT / "result.json", json.dumps(self.result))
 
     def error(self, cell: int | None, kind: str, message: str, text: str = "") -> None:
-        start_and_end = text if len(text) < 4 * TAIL else f"{text[:TAIL]}\n...\n{text[-3 * TAIL :]}"
-        entry = {"cell": cell, "kind": kind, "message": message[:TAIL], "text": start_and_end}
+        entry = {"cell": cell, "kind": kind, "message": message[:TAIL], "text": text[-16 * TAIL :]}
         self.result["errors"].append(entry)
-        print(f"{start_and_end}\n{kind}: {message[:TAIL]}", flush=True)
+        print(f"{text[-TAIL:]}\n{kind}: {message[:TAIL]}", flush=True)
 
     def cell(self, number: int, cell: Any) -> None:
         streams = "".join(output.get("text", "") for output in cell.outputs)
@@ -57,7 +57,8 @@ class Record:
         expected = "raises-exception" in cell.metadata.get("tags", ())
         for output in cell.outputs:
             if output.output_type == "error" and not expected:
-                self.error(number, output.ename, output.evalue, "\n".join(output.traceback))
+                traceback = COLOUR.sub("", "\n".join(output.traceback))
+                self.error(number, output.ename, output.evalue, traceback)
             elif data := output.get("data"):
                 shown += f"[cell {number} displayed {', '.join(data)}]\n"
                 self._figure(number, data)

@@ -103,10 +103,7 @@ def _resources(case: Case) -> Diagnosis | None:
     summary = case.summary
     whole = f"{case.failure.kind}: {case.failure.message}".strip(": ")
     if _NETWORK.search(whole) or (case.failure.kind and _NETWORK.search(case.failure.text)):
-        local = re.search(r"localhost|127\.0\.0\.1|Connection refused", whole)
-        what = "a server on this machine" if local else "the network"
-        fix = "Include what it fetches in the artifact, or in an archived deposit."
-        return diagnosis("network", "resources", f"It needs {what}. {summary}", fix)
+        return _network(case, whole)
     if _HARDWARE.search(whole):
         fix = "Fall back to the CPU, or offer a small run that does."
         return diagnosis("hardware", "resources", f"It needs a GPU or a device. {summary}", fix)
@@ -117,6 +114,21 @@ def _resources(case: Case) -> Diagnosis | None:
         fix = "Take the values from arguments or a file, with defaults."
         return diagnosis("interactive", "resources", "It waits for a person to type.", fix)
     return None
+
+
+def _network(case: Case, error: str) -> Diagnosis:
+    attempt = case.attempt
+    local = re.search(r"localhost|127\.0\.0\.1|Connection refused", error)
+    message = f"It needs {'a server on this machine' if local else 'the network'}. {case.summary}"
+    fix = "Include what it fetches in the artifact, or in an archived deposit."
+    if not any(need.kind == "url" for need in attempt.planned.facts.needs):
+        return diagnosis("network", "resources", message, fix)
+    if not attempt.site.fetch_urls:
+        hint = "A reviewer can have its addresses downloaded beforehand with --fetch-urls."
+        return diagnosis("network", "resources", message, f"{fix} {hint}")
+    detail = "Downloaded the addresses that the code reads, and served the copies offline."
+    mend = Mend(Remedy("downloads", detail, fix=fix), needs=(Need("downloads"),))
+    return diagnosis("network", "resources", message, fix, mend)
 
 
 def _screen(case: Case) -> Diagnosis | None:

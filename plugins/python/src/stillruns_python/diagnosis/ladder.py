@@ -17,6 +17,7 @@ _IN_USE = timedelta(days=180)
 _ADOPTED = timedelta(days=270)
 _HAS_WHEELS = timedelta(days=120)
 _HEYDAY = timedelta(days=600)
+_LIFE = timedelta(days=1500)
 _SAME_PERIOD = timedelta(days=120)
 _OLDEST = date(2018, 3, 1)
 _MOST_LOOKUPS = 5
@@ -104,7 +105,7 @@ def _python_for(day: date, case: Case) -> str:
     """Take the version that the authors used, or else the one in common use on that day."""
     versions = {p: out for p, out in case.settings.versions.items() if p != LEGACY}
     allowed = [p for p in versions if allowed_by(case.attempt.needs, p)] or list(versions)
-    hinted = [hint for hint in _hints(case) if hint in allowed]
+    hinted = [hint for hint in _hints(case) if hint in allowed and day < versions[hint] + _LIFE]
     adopted = [python for python in allowed if versions[python] + _ADOPTED <= day]
     return (hinted or adopted[-1:] or allowed)[0]
 

@@ -4,8 +4,9 @@ import os
 from collections.abc import Sequence
 
 from stillruns.api import INPUT, Environment, Need, Remedy, Request, Site, UnmetNeedError, inside
-from stillruns_python.environment.interpreter import Interpreter, guest_file
+from stillruns_python.environment.interpreter import guest_file
 from stillruns_python.environment.recipe import Recipe, Wanted, name_of
+from stillruns_python.environment.settling import Settled
 from stillruns_python.names import distribution_for
 from stillruns_python.reading.requirements import plain_requirement
 from stillruns_python.settings import Settings
@@ -13,8 +14,15 @@ from stillruns_python.settings import Settings
 _PROBE_SECONDS = 120
 
 
-def top_level_modules(environment: Environment, interpreter: Interpreter) -> set[str]:
-    folders = (mount.source / interpreter.site_packages for mount in environment.mounts)
+def assumed_present(needs: Sequence[Need]) -> set[str]:
+    """Name what an environment has before any package is asked for."""
+    kernel = {"IPython", "ipykernel", "traitlets", "jupyter_client", "tornado"}
+    return {"setuptools", "pkg_resources", *(kernel if Need("kernel", "python") in needs else ())}
+
+
+def top_level_modules(settled: Settled) -> set[str]:
+    site_packages = settled.interpreter.site_packages
+    folders = (mount.source / site_packages for mount in settled.environment.mounts)
     listed = (name for f in folders if os.path.realpath(f) == str(f) for name in _listing(str(f)))
     return {name.partition(".")[0] for name in listed}
 

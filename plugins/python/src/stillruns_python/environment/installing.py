@@ -21,9 +21,9 @@ from stillruns.api import (
 )
 from stillruns_python.environment.interpreter import PACKAGES, PROJECT, Interpreter, guest_file
 from stillruns_python.environment.recipe import Pin, Recipe, UnresolvableError, name_of
-from stillruns_python.environment.uv import Uv, dating
+from stillruns_python.environment.uv import FAR_FUTURE, Uv, dating
 
-_GUEST_MODULES = ("usercustomize.py", "stillruns_figures.py")
+_GUEST_MODULES = ("usercustomize.py", "stillruns_figures.py", "stillruns_urls.py")
 _VARIABLES = {
     "PYTHONUSERBASE": PACKAGES,
     "PYTHONUNBUFFERED": "1",
@@ -109,7 +109,12 @@ def _install_wheels(
 ) -> None:
     site = folder / interpreter.site_packages
     arguments = ["install", "--no-deps", "--quiet", f"--target={site}", "--requirements=-"]
-    uv.on_host(recipe, arguments, "\n".join(map(_line, pins)))
+    # The versions are settled. A far date only keeps out the indexes that a date kept out.
+    uv.on_host(
+        evolve(recipe, as_of=recipe.as_of and FAR_FUTURE, undated=()),
+        arguments,
+        "\n".join(map(_line, pins)),
+    )
     # --target leaves a prefix's other folders among the packages.
     for name in ("bin", "share", "etc"):
         if (site / name).is_dir() and not (site / name / "__init__.py").exists():

@@ -56,7 +56,7 @@ def resolve_with_sources(
 
 def _inputs(folder: str) -> list[str]:
     options = (f"--constraints={folder}/constraints.txt", f"--excludes={folder}/provided.txt")
-    return [f"{folder}/wanted.txt", *options]
+    return [f"{folder}/wanted.txt", *options, f"--config-file={folder}/uv.toml"]
 
 
 def _remembered(
@@ -74,6 +74,7 @@ def _remembered(
         "wanted.txt": "\n".join(wanted),
         "constraints.txt": "\n".join(sorted(want.text for want in recipe.constraints)),
         "provided.txt": "\n".join(sorted(provided)),
+        "uv.toml": Path(__file__).with_name("uv.toml").read_text("utf-8"),
     }
 
     def build(folder: Path) -> None:

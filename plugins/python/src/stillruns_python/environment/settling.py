@@ -41,6 +41,7 @@ class Settler:
     def settle(self, recipe: Recipe, pythons: Sequence[str]) -> Settled:
         """Try each Python in turn. If none will do, loosen one requirement at a time."""
         pythons = [self._declared.version] if self._declared else pythons
+        recipe = self._lift_dates(recipe)
         failures = []
         for candidate, with_sources in self._ways(recipe, pythons):
             try:
@@ -67,6 +68,19 @@ class Settler:
             yield from ((candidate, False) for candidate in fitting[:1])
         elif not fitting:
             yield from legacy
+
+    def _lift_dates(self, recipe: Recipe) -> Recipe:
+        """Declared versions outrank the date. Find the conflicts that are cheap to find."""
+        if not recipe.as_of or recipe.python == LEGACY:
+            return recipe
+        bounded = [w for w in (*recipe.wanted, *recipe.constraints) if w.is_pinned and w.declared]
+        lifted = [want.name for want in bounded if "==" in want.text and "*" not in want.text]
+        for want in (w for w in bounded if w.name in set(self._settings.never_build) - {*lifted}):
+            try:
+                resolve_wheels(self._uv, Recipe(recipe.python, (want,), as_of=recipe.as_of), ())
+            except UnresolvableError:
+                lifted.append(want.name)
+        return evolve(recipe, undated=(*recipe.undated, *lifted))
 
     def _has_heavy_wheels(self, recipe: Recipe) -> bool:
         """The pins of what is never built from source tell which Pythons are worth a try."""

@@ -15,11 +15,13 @@ from stillruns_python.environment.pinning import pin_files
 from stillruns_python.environment.projects import install_projects
 from stillruns_python.environment.recipe import Recipe, allowed_by, minor, period_of
 from stillruns_python.environment.settling import Settled, Settler
+from stillruns_python.environment.urls import with_downloads
 from stillruns_python.environment.uv import Uv
 from stillruns_python.environment.wishes import Wishes, gather
 from stillruns_python.settings import Settings
 
 _COMMANDS = frozenset({"python", "python2", "python3", "pip", "pip3", "jupyter", "pytest"})
+_ADDED_BY_MENDS = frozenset({"period", "undeclared", "guess", "downloads", "fresh-kernel"})
 
 
 class PythonToolchain(Toolchain):
@@ -29,6 +31,7 @@ class PythonToolchain(Toolchain):
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._present: dict[tuple[Need, ...], set[str]] = {}
         kernel = Need("kernel", "python")
         self.common = tuple(
             (kernel, *(Need("pypi", n) for n in names)) for names in settings.common
@@ -51,7 +54,10 @@ class PythonToolchain(Toolchain):
         if wishes.projects:
             settled = _with_projects(settled, wishes, settler, uv)
         imports.verify_guesses(needs, settled.environment, site)
-        return _described(settled, wishes, needs)
+        environment = _described(settled, wishes, needs)
+        return (
+            with_downloads(environment, needs, site) if Need("downloads") in needs else environment
+        )
 
     def attend(self, attempt: Attempt, output: Path) -> AbstractContextManager[object]:
         if not any(mount.target == PACKAGES for mount in attempt.environment.mounts):
@@ -64,10 +70,10 @@ class PythonToolchain(Toolchain):
     def _pythons(self, needs: Sequence[Need], site: Site) -> list[str]:
         """Order the versions to try: the rung's and the next, or the declared by likelihood."""
         known = list(self._settings.versions)
-        rung = period_of(needs)[0]
+        rung, day = period_of(needs)
         if rung in known:
-            later = known[known.index(rung) + 1 :][:2]
-            return [rung, *(python for python in later if allowed_by(needs, python))]
+            later = [p for p in known[known.index(rung) + 1 :][:2] if allowed_by(needs, p)]
+            return [rung, *(p for p in later if not day or self._settings.versions[p] < day)]
         default = known.index(self._settings.default)
         hints = [minor(need.value) for need in needs if need.kind == "python-hint"]
         likely = [known[default], *hints, *known[default::-1], *known[default:]]
@@ -85,27 +91,21 @@ class PythonToolchain(Toolchain):
         site: Site,
     ) -> Settled:
         """Build what is declared, and then add the packages of imports that it would not meet."""
-        declares = any(need.kind in ("pypi", "conda", "offer") for need in needs)
-        settled = settler.settle(recipe, pythons) if declares or site.as_is else None
-        if settled and site.as_is:
-            return settled
-        present = _ALWAYS_THERE
-        if settled:
-            present = imports.top_level_modules(settled.environment, settled.interpreter)
-            recipe = settled.recipe
-            pythons = list(dict.fromkeys((recipe.python, *pythons)))
-        elif any(need.kind == "kernel" for need in needs):
-            present = present | _WITH_THE_KERNEL
-        added = imports.undeclared(needs, present, recipe, self._settings)
+        if site.as_is:
+            return settler.settle(recipe, pythons)
+        # What is missing on one rung is missing on the next, so only the first needs two builds.
+        declared = tuple(need for need in needs if need.kind not in _ADDED_BY_MENDS)
+        settled = None
+        if declared not in self._present:
+            self._present[declared] = imports.assumed_present(needs)
+            if any(need.kind in ("pypi", "conda", "offer") for need in needs):
+                settled = settler.settle(recipe, pythons)
+                self._present[declared] = imports.top_level_modules(settled)
+        added = imports.undeclared(needs, self._present[declared], recipe, self._settings)
         if settled and not added:
             return settled
         more = settler.settle(evolve(recipe, wanted=(*recipe.wanted, *added)), pythons)
-        remedies = (*more.remedies, *imports.remedies_for(added, more.recipe))
-        return evolve(more, remedies=(*(settled.remedies if settled else ()), *remedies))
-
-
-_ALWAYS_THERE = {"setuptools", "pkg_resources", "pip"}
-_WITH_THE_KERNEL = {"IPython", "ipykernel", "traitlets", "jupyter_client", "tornado", "dateutil"}
+        return evolve(more, remedies=(*more.remedies, *imports.remedies_for(added, more.recipe)))
 
 
 def _nearest(needs: Sequence[Need], site: Site, known: list[str]) -> str:

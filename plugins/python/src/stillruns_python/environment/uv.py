@@ -23,6 +23,7 @@ from stillruns_python.environment.interpreter import Interpreter
 from stillruns_python.environment.recipe import Recipe, UnresolvableError
 
 PLATFORM = "x86_64-manylinux_2_34"
+FAR_FUTURE = date(2100, 1, 1)
 _COMMON = {"UV_NO_CONFIG": "1", "UV_PYTHON_DOWNLOADS": "never", "NO_COLOR": "1", "UV_NO_WRAP": "1"}
 # Several indexes are read as pip reads them, since that is what the host's settings are for.
 _COMMON["UV_INDEX_STRATEGY"] = "unsafe-best-match"
@@ -43,7 +44,7 @@ def dating(recipe: Recipe) -> list[str]:
         return []
     tools = max(recipe.as_of, _OLDEST_BUILD_TOOLS)
     lifted = dict.fromkeys(("setuptools", "wheel"), f"{tools + timedelta(days=1)}T00:00:00Z")
-    lifted |= dict.fromkeys(recipe.undated, "2100-01-01T00:00:00Z")
+    lifted |= dict.fromkeys(recipe.undated, f"{FAR_FUTURE}T00:00:00Z")
     exceptions = (f"--exclude-newer-package={name}={day}" for name, day in lifted.items())
     return [f"--exclude-newer={recipe.as_of + timedelta(days=1)}T00:00:00Z", *exceptions]
 

@@ -31,3 +31,5 @@ if os.path.isdir(_PROJECT):
     site.addsitedir(_PROJECT)
 if sys.version_info[0] >= 3:
     _list_uncompiled()
+    if os.path.isdir("/env/urls"):
+        import stillruns_urls  # noqa: F401

@@ -50,6 +50,7 @@ class Analysis:
     """The names that the code takes from each imported module."""
     defined: set[str] = field(factory=set)
     """The functions and classes that it defines."""
+    urls: dict[str, None] = field(factory=dict)
     bound: set[str] = field(factory=set)
     called: set[str] = field(factory=set)
     acts: bool = False
@@ -132,6 +133,7 @@ class _Reader:
         self.found.changes_folder |= name.endswith("chdir")
         self.found.serves |= bool(_SERVERS.match(name))
         self.found.needs_arguments |= name.endswith(".add_argument") and _is_required(node)
+        self.found.urls.update(dict.fromkeys(self._paths.urls(node, name)))
         if access := self._paths.access(node, name):
             self.found.accesses.append(Access(*access, certain, node.lineno, self._cell))
 

@@ -52,6 +52,13 @@ class PathFolder:
             return None
         return (path, writes) if path and re.search(r"\.\w{1,8}$", path) else None
 
+    def urls(self, call: ast.Call, name: str) -> list[str]:
+        """Return the address that a call downloads, if it is spelled out."""
+        function = name.rpartition(".")[2]
+        downloads = function in ("get", "urlopen", "urlretrieve", "Request", "download")
+        first = call.args[:1] if downloads or _READERS.fullmatch(function) else []
+        return [url for node in first if re.match(r"https?://\S+$", url := self.fold(node) or "")]
+
     def fold(self, node: ast.AST) -> str | None:
         value = self._fold(node)
         return value if value is not None and len(value) < _LONGEST else None

@@ -1,0 +1,122 @@
+"""No false pass, and the right blame."""
+
+import pytest
+
+READ = "print(open({!r}).read())"
+
+
+def causes(report):
+    return [(blocker.cause, blocker.blame) for blocker in report.blockers]
+
+
+def test_printed_results_are_results(check):
+    report = check({"a.py": "print('Error rate: 0.07')\nprint('mean error = 3')"})
+    assert (report.verdict, report.remedies) == ("runs", ())
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import sys\nif len(sys.argv) < 2:\n    print('Usage: a.py FILE')",
+        "import argparse\np = argparse.ArgumentParser()\np.add_argument('--x')\np.print_help()",
+    ],
+)
+def test_printing_usage_is_no_pass(check, code):
+    report = check({"a.py": code})
+    assert (report.verdict, causes(report)) == ("needs-more", [("usage", "resources")])
+
+
+@pytest.mark.parametrize(
+    ("handler", "cause"),
+    [
+        ("pass", "no-output"),
+        ("print('Error:', error)", "missing-data"),
+        ("import traceback; traceback.print_exc()", "missing-data"),
+        ("import warnings; warnings.warn('never mind')", "no-output"),
+    ],
+)
+def test_a_swallowed_exception_is_no_pass(check, handler, cause):
+    report = check({"a.py": f"try:\n    open('gone.csv')\nexcept OSError as error:\n    {handler}"})
+    assert (report.verdict, causes(report)) == ("fails", [(cause, "artifact")])
+    assert {badge.id: badge.status for badge in report.badges}["acm-functional"] == "not-met"
+
+
+@pytest.mark.parametrize(
+    "manifest",
+    [
+        {"stillruns.yml": "version: 1\nsteps: [a.py]\nexpected: [table.csv]"},
+        {"codecheck.yml": "manifest:\n  - file: table.csv"},
+    ],
+)
+def test_a_committed_output_that_the_run_never_rewrote_does_not_count(check, manifest):
+    report = check({"a.py": READ.format("table.csv"), "table.csv": "1", **manifest})
+    assert causes(report) == [("missing-output", "artifact")]
+    assert report.verdict in ("fails", "partly-runs")
+    assert report.steps[0].outputs == ()
+
+
+def test_an_output_that_is_rewritten_with_the_same_bytes_counts(check):
+    report = check({"a.py": "open('table.csv', 'w').write('1')", "table.csv": "1"})
+    assert [output.path for output in report.steps[0].outputs] == ["table.csv"]
+
+
+@pytest.mark.parametrize("path", ["x.csv", "/Users/me/x.csv", "X.CSV"])
+def test_a_path_that_two_files_could_match_is_not_mended(check, path):
+    report = check({"a.py": READ.format(path), "one/x.csv": "1", "two/x.csv": "2"})
+    assert (report.verdict, report.remedies) == ("fails", ())
+    assert "one/x.csv, two/x.csv" in report.blockers[0].message
+
+
+def test_two_paths_are_not_both_given_the_one_file(check):
+    code = READ.format("/me/before/x.csv") + "\n" + READ.format("/me/after/x.csv")
+    assert check({"a.py": code, "data/x.csv": "1"}).verdict == "fails"
+
+
+def test_a_strangers_package_of_the_same_name_is_not_taken_for_a_missing_module(check):
+    report = check({"a.py": "from iniconfig import fit_the_model\nprint(fit_the_model())"})
+    assert (causes(report), report.remedies) == ([("missing-module", "artifact")], ())
+
+
+def test_helper_modules_alone_are_not_a_run(check):
+    report = check({"utils.py": "def f():\n    return 1"})
+    assert (report.verdict, causes(report)) == ("needs-more", [("no-step", "resources")])
+
+
+def test_code_in_a_language_that_no_plugin_runs_is_not_nothing(check):
+    assert check({"fit.m": "disp(1)"}).verdict == "needs-more"
+
+
+def test_data_alone_is_nothing_to_run(check):
+    assert check({"data.csv": "1"}).verdict == "nothing-to-run"
+
+
+def test_an_absent_input_is_the_artifacts_fault_unless_it_is_explained(check):
+    files = {"a.py": READ.format("data/big.csv") + "\n" + READ.format("data/other.csv")}
+    report = check(files)
+    assert [(b.subject, b.line, b.observed, b.blame) for b in report.blockers] == [
+        ("data/big.csv", 1, True, "artifact"),
+        ("data/other.csv", 2, False, "artifact"),
+    ]
+    readme = "Download the data from https://example.org/data.zip and put it in `data/`."
+    assert check(files | {"README.md": readme}).verdict == "needs-more"
+
+
+def test_a_step_that_lacks_a_failed_steps_output_is_grouped_under_it(check):
+    report = check({"1.py": "1 / 0\nopen('x.csv', 'w').write('1')", "2.py": READ.format("x.csv")})
+    [blocker] = report.blockers
+    assert (blocker.cause, blocker.path, blocker.line) == ("code-error", "1.py", 1)
+    assert blocker.follow_on[0].startswith("2.py: ")
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("import urllib.request\nurllib.request.urlopen('http://localhost:9/x')", "network"),
+        ("print(input())", "interactive"),
+        ("import os\nprint(os.environ['OPENAI_API_KEY'])", "credentials"),
+        ("raise RuntimeError('Found no NVIDIA driver on your system')", "hardware"),
+    ],
+)
+def test_what_the_sandbox_lacks_is_not_the_artifacts_fault(check, code, cause):
+    report = check({"a.py": code})
+    assert (report.verdict, causes(report)) == ("needs-more", [(cause, "resources")])
