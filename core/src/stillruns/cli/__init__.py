@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from stillruns.settings import EngineName
 
 _INTERRUPTED = 130
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 class _Commands(click.Group):
@@ -44,12 +45,10 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except (StillrunsError, OSError) as error:
-            from stillruns.text import printable, redact
-
-            click.echo(f"stillruns: {redact(printable(str(error)))}", err=True)
+            _complain(str(error))
             ctx.exit(getattr(error, "exit_status", StillrunsError.exit_status))
         except KeyboardInterrupt:
-            click.echo("stillruns: interrupted. Nothing is left running.", err=True)
+            _complain("interrupted. Nothing is left running.")
             ctx.exit(_INTERRUPTED)
 
 
@@ -92,7 +91,29 @@ for _command in (*checks.COMMANDS, *upkeep.COMMANDS):
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in _STOP_SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _interrupt)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    commands(prog_name="stillruns")
+    try:
+        commands(prog_name="stillruns")
+    except Exception:
+        # Python's own status for a crash is 1, which would blame the artifact.
+        from traceback import format_exc
+
+        _complain(f"this is a fault of ours, and not the artifact's.\n{format_exc()}")
+        sys.exit(StillrunsError.exit_status)
+
+
+def _interrupt(*_: object) -> None:
+    """Stop once: a second Ctrl-C must not cut the cleaning short."""
+    for number in _STOP_SIGNALS:
+        signal.signal(number, lambda *_: None)
+    raise KeyboardInterrupt
+
+
+def _complain(message: str) -> None:
+    from stillruns.text import printable, redact
+
+    click.echo(f"stillruns: {redact(printable(message))}", err=True)

@@ -96,8 +96,10 @@ class Conda:
         }
         argv = [sys.executable, "-P", "-m", "stillruns.conda.worker"]
         result = session.run_tool("conda", argv, {}, json.dumps(job))
-        lines = result.stdout.splitlines()
-        answer: dict[str, Any] = json.loads(lines[-1]) if lines else {"error": result.stderr[-300:]}
+        try:
+            answer: dict[str, Any] = json.loads(result.stdout.splitlines()[-1])
+        except (IndexError, ValueError):
+            answer = {"error": result.stderr[-300:]}
         if "error" in answer:
             problem = shorten(redact(answer["error"])) or f"exit status {result.returncode}"
             raise ToolError(f"Could not get packages from conda-forge: {problem}")
@@ -117,12 +119,12 @@ def _host_channel() -> str:
     file = Path(os.environ.get("CONDARC") or os.path.expanduser("~/.condarc"))
     try:
         settings = parse_yaml(decode(file.read_bytes()), str(file)) if os.path.isfile(file) else {}
-    except UnreadableError as error:
-        raise ToolError(str(error)) from error
-    settings = settings or {}
-    server = (
-        (settings.get("custom_channels") or {}).get("conda-forge")
-        or os.environ.get("CONDA_CHANNEL_ALIAS")
-        or settings.get("channel_alias")
-    )
-    return f"{server.rstrip('/')}/conda-forge" if server else "conda-forge"
+        settings = settings or {}
+        server = (
+            (settings.get("custom_channels") or {}).get("conda-forge")
+            or os.environ.get("CONDA_CHANNEL_ALIAS")
+            or settings.get("channel_alias")
+        )
+        return f"{server.rstrip('/')}/conda-forge" if server else "conda-forge"
+    except (UnreadableError, OSError, AttributeError) as error:
+        raise ToolError(f"The conda settings in {file} cannot be read: {error}") from error

@@ -1,5 +1,6 @@
 """Control groups for bubblewrap, where this process may make them."""
 
+import errno
 import os
 import uuid
 from collections.abc import Iterator, Mapping
@@ -19,7 +20,7 @@ def find_parents(
 ) -> dict[str, Path]:
     """Find, for each controller that can be had, the cgroup to make ours in."""
     parents: dict[str, Path] = {}
-    for line in membership.read_text().splitlines():
+    for line in membership.read_text().splitlines() if membership.exists() else ():
         _, names, path = line.split(":", 2)
         if names:
             own = {name: root / name / path[1:] for name in names.split(",")}
@@ -62,7 +63,7 @@ class Cgroup:
         }
         for name, value in settings.items():
             if (file := self._file(name)) and file.exists():
-                file.write_text(str(value))
+                _write(file, str(value))
 
     def cap_reached(self) -> Cap | None:
         if any(self._events(name, "oom_kill") for name in ("memory.events", "memory.oom_control")):
@@ -78,6 +79,15 @@ class Cgroup:
             if file := self._file(name):
                 return int(dict(line.split() for line in file.read_text().splitlines()).get(key, 0))
         return 0
+
+
+def _write(file: Path, value: str) -> None:
+    try:
+        file.write_text(value)
+    except OSError as error:
+        # Version 1 refuses a quota above the parent's, which then is the tighter cap.
+        if (file.name, error.errno) != ("cpu.cfs_quota_us", errno.EINVAL):
+            raise
 
 
 @contextmanager

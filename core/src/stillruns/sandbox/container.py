@@ -14,8 +14,10 @@ import psutil
 from docker.errors import DockerException, ImageNotFound
 from docker.types import LogConfig, Mount
 from docker.utils.socket import STDERR, frames_iter
+from requests import RequestException, Timeout
 
 from stillruns.errors import ToolError
+from stillruns.janitor import remove_container
 from stillruns.records.execution import Cap
 from stillruns.sandbox.base import HOSTNAME, etc_files, export_image, image_tag
 from stillruns.sandbox.policy import Caps, Engine, Launch, Running, Sink, fit_caps, is_root
@@ -52,7 +54,13 @@ class Docker(Engine):
         name = f"stillruns-{uuid.uuid4().hex[:12]}"
         with self._session.janitor.watching("container", name), _engine_errors("Docker failed"):
             try:
-                yield _Running(self._api, self._create(name, launch), self.caps, log, channel)
+                container = self._create(name, launch)
+            except (KeyboardInterrupt, Timeout):
+                # The engine goes on creating it, whether or not anyone waits for the answer.
+                remove_container(name)
+                raise
+            try:
+                yield _Running(self._api, container, self.caps, log, channel)
             finally:
                 with suppress(DockerException, OSError):
                     self._api.remove_container(name, force=True, v=True)
@@ -192,8 +200,6 @@ def _require_protection(info: dict[str, Any]) -> None:
 
 @contextmanager
 def _engine_errors(what: str) -> Iterator[None]:
-    from requests import RequestException
-
     try:
         yield
     except (DockerException, RequestException) as error:

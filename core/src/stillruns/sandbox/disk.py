@@ -1,5 +1,6 @@
 """The watchdog for disk use. No engine offers a quota on a folder of the host."""
 
+import glob
 import os
 import shutil
 import stat
@@ -59,8 +60,8 @@ def _give_up(error: OSError) -> None:
 
 def _deleted_but_open(processes: list[psutil.Process]) -> Iterator[os.stat_result]:
     for process in processes:
-        with suppress(OSError):
-            for handle in os.listdir(f"/proc/{process.pid}/fd"):
-                status = os.stat(f"/proc/{process.pid}/fd/{handle}")
+        for handle in glob.glob(f"/proc/{process.pid}/fd/*"):
+            with suppress(OSError):
+                status = os.stat(handle)
                 if stat.S_ISREG(status.st_mode) and not status.st_nlink:
                     yield status

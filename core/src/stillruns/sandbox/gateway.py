@@ -7,7 +7,6 @@ a host, and never sees the indexes' addresses or credentials.
 import html
 import io
 import json
-import posixpath
 import re
 import shutil
 import socket
@@ -22,9 +21,10 @@ from urllib.parse import quote, urljoin, urlsplit
 from urllib.request import url2pathname
 
 from attrs import frozen
-from requests import RequestException
 from urllib3.exceptions import HTTPError
 
+from stillruns.errors import FetchError
+from stillruns.hosttools import ca_bundle
 from stillruns.http import http_session
 from stillruns.sandbox.relay import Channels
 from stillruns.settings import Limits
@@ -32,6 +32,8 @@ from stillruns.text import redact, shorten
 
 _MOST_CONNECTIONS = 256
 _MOST_FRAMES_WAITING = 16
+# Not 403, which some indexes answer for a package that they lack.
+_OUR_FAULT = (401, 407, 429)
 _INDEX_PATH = re.compile(r"/index/(\d{1,3})/(?!.*\.\.)(?!/)([A-Za-z0-9_.+/-]{0,300})")
 _FILE_PATH = re.compile(r"/file/(\d{1,9})/[^/]+?(\.metadata)?")
 _HTML_LINK = re.compile(r"""(?<=href=["'])[^"']+""")
@@ -53,8 +55,10 @@ class Gateway:
         """Why an index could not be reached, if one could not."""
         self._indexes = indexes
         self._http = http_session(limits, trusted=True)
+        self._certificate = ca_bundle("PIP_CERT") or None
         self._channels = Channels(lambda frame: self._send.result()(frame))
-        self._files: list[str] = []
+        self._files: list[tuple[str, str, str]] = []
+        self._numbers: dict[tuple[str, str], int] = {}
         self._listing = threading.Lock()
 
     def connect(self, send: Callable[[bytes], object]) -> None:
@@ -78,25 +82,47 @@ class Gateway:
         if (page := _INDEX_PATH.fullmatch(path)) and int(page[1]) < len(self._indexes):
             index = self._indexes[int(page[1])]
             url = f"{index.rstrip('/')}/{page[2]}" if page[2] else index
-            return self._relink(self._open("GET", url, headers), url)
-        if (file := _FILE_PATH.fullmatch(path)) and int(file[1]) < len(self._files):
-            return self._open(method, self._files[int(file[1])] + (file[2] or ""), headers)
+            # Part of a page could not be relinked, and would show the index's own addresses.
+            whole = {name: value for name, value in headers.items() if name != "Range"}
+            return self._page(url, whole)
+        file = _FILE_PATH.fullmatch(path)
+        listed = self._files[int(file[1]) : int(file[1]) + 1] if file else []
+        if file and listed and (target := _resolve(*listed[0])):
+            return self._open(method, target + (file[2] or ""), headers)
         return _plain(403, b"A build may reach only the package indexes.")
 
     def _serve(self, connection: socket.socket) -> None:
-        with connection, suppress(OSError, HTTPError):
-            _Handler(connection, ("sandbox", 0), self)  # type: ignore[arg-type]
+        with connection, suppress(OSError):
+            try:
+                _Handler(connection, ("sandbox", 0), self)  # type: ignore[arg-type]
+            except HTTPError as error:
+                self._failed(f"an answer broke off: {error}")
+
+    def _failed(self, why: str) -> _Answer:
+        self.outage = shorten(redact(why), 200)
+        return _plain(502, b"The package index could not be reached.")
+
+    def _page(self, url: str, headers: dict[str, str]) -> _Answer:
+        try:
+            return self._relink(self._open("GET", url, headers), url)
+        except (ValueError, LookupError, TypeError, AttributeError):
+            return self._failed("it sent a page that cannot be read")
 
     def _open(self, method: str, url: str, headers: dict[str, str]) -> _Answer:
         if url.startswith("file:"):
             return _open_file(Path(url2pathname(urlsplit(url).path)))
         try:
-            response = self._http.request(method, url, headers=headers, stream=True)
-        except RequestException as error:
-            self.outage = shorten(redact(str(error)), 200)
-            return _plain(502, b"The package index could not be reached.")
-        if response.status_code >= 500 or response.status_code == 429:
-            self.outage = f"it answered with status {response.status_code}"
+            response = self._http.request(
+                method, url, headers=headers, stream=True, verify=self._certificate
+            )
+        except (OSError, FetchError) as error:
+            return self._failed(str(error))
+        if (status := response.status_code) >= 400:
+            # An error page may repeat the address, or the credentials.
+            response.close()
+            if status >= 500 or status in _OUR_FAULT:
+                return self._failed(f"it answered with status {status}")
+            return _plain(status, b"The package index refused.")
         response.raw.decode_content = True
         passed = {k: response.headers[k] for k in _PASSED_HEADERS if k in response.headers}
         if "Content-Encoding" not in response.headers and "Content-Length" in response.headers:
@@ -110,7 +136,14 @@ class Gateway:
             return page
 
         def mirror(link: str) -> str:
-            return self._mirror(urljoin(page.url, link), asked)
+            """A page can hold thousands of links, so one is resolved only when it is followed."""
+            address, mark, fragment = link.partition("#")
+            with self._listing:
+                number = self._numbers.setdefault((asked, address), len(self._files))
+                if number == len(self._files):
+                    self._files.append((address, page.url, asked))
+            name = address.partition("?")[0].rpartition("/")[2]
+            return f"/file/{number}/{name}{mark}{fragment}"
 
         with closing(page.body):
             text = page.body.read().decode(errors="replace")
@@ -122,16 +155,13 @@ class Gateway:
             text = _HTML_LINK.sub(lambda link: mirror(html.unescape(link[0])), text)
         return _plain(200, text.encode(), kind)
 
-    def _mirror(self, link: str, index: str) -> str:
-        url, origin = urlsplit(link), urlsplit(index)
-        if url.scheme == "file" and origin.scheme != "file":
-            return "/refused"
-        if url.scheme == origin.scheme and url.netloc == origin.netloc.rpartition("@")[2]:
-            url = url._replace(netloc=origin.netloc)
-        with self._listing:
-            self._files.append(url._replace(fragment="").geturl())
-            number = len(self._files) - 1
-        return f"/file/{number}/{posixpath.basename(url.path)}#{url.fragment}".rstrip("#")
+
+def _resolve(link: str, page: str, index: str) -> str | None:
+    """Give a link the index's credentials on the index's own host, and no way to a local file."""
+    url, origin = urlsplit(urljoin(page, link)), urlsplit(index)
+    if url.scheme == origin.scheme and url.netloc == origin.netloc.rpartition("@")[2]:
+        url = url._replace(netloc=origin.netloc)
+    return None if url.scheme == "file" and origin.scheme != "file" else url.geturl()
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -32,7 +32,7 @@ class CappedLog:
 
     def close(self) -> str:
         """Finish the file, and return the end of the log."""
-        with self._file:
+        with self._file, suppress(OSError):
             rest = min(self._total - self._half, self._half)
             if (dropped := self._total - 2 * self._half) > 0:
                 self._file.write(f"\n[{format_size(dropped)} left out of this log]\n".encode())
