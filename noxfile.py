@@ -1,0 +1,115 @@
+"""`nox` lints, checks types and tests. `nox --list` shows the other sessions."""
+
+import os
+from pathlib import Path
+
+import nox
+
+nox.needs_version = ">=2025.2.9"
+nox.options.sessions = ["lint", "types", "tests"]
+nox.options.default_venv_backend = "virtualenv"
+nox.options.reuse_venv = "yes"
+
+LOCK = "requirements.lock"
+PROJECT = nox.project.load_toml("pyproject.toml")
+PLUGINS = sorted(path.parent.name for path in Path().glob("plugins/*/src/*/__init__.py"))
+SOURCES = ["core/src", *sorted(map(str, Path().glob("plugins/*/src")))]
+CONTRACTS = """
+[importlinter]
+root_packages =
+    stillruns
+    {plugins}
+
+[importlinter:contract:api]
+name = Plugins import only stillruns.api
+type = forbidden
+source_modules =
+    {plugins}
+forbidden_modules = stillruns
+ignore_imports =
+    * -> stillruns.api
+    *.** -> stillruns.api
+
+[importlinter:contract:independence]
+name = Plugins do not import each other
+type = independence
+modules =
+    {plugins}
+
+[importlinter:contract:core]
+name = The core imports no plugin
+type = forbidden
+source_modules = stillruns
+forbidden_modules =
+    {plugins}
+"""
+
+
+def install(session: nox.Session, *groups: str, project: bool = True) -> None:
+    """Install dependency groups, and the project as editable, at the locked versions."""
+    session.env["PYTHONDONTWRITEBYTECODE"] = None
+    groups = (*groups, "build") if project else groups
+    session.install("--constraint", LOCK, *nox.project.dependency_groups(PROJECT, *groups))
+    if project:
+        session.install("--constraint", LOCK, "--no-build-isolation", "--editable", ".")
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """Check style, format, and who imports whom."""
+    install(session, "lint", project=False)
+    session.run("ruff", "check")
+    session.run("ruff", "format", "--check")
+    # Written here, so that a new plugin is covered without being listed anywhere.
+    contracts = Path(session.create_tmp(), "contracts.ini")
+    contracts.write_text(CONTRACTS.format(plugins="\n    ".join(PLUGINS)))
+    path = {"PYTHONPATH": os.pathsep.join(SOURCES)}
+    session.run("lint-imports", "--no-cache", f"--config={contracts}", env=path)
+
+
+@nox.session
+def types(session: nox.Session) -> None:
+    """Run strict mypy on the core and every plugin."""
+    install(session, "types")
+    session.run("mypy", *SOURCES)
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """Run all tests under the coverage floor, or pass arguments to pytest without it."""
+    install(session, "test")
+    everything = ["--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal", "--cov"]
+    session.run("pytest", *(session.posargs or everything))
+
+
+@nox.session
+def lock(session: nox.Session) -> None:
+    """Rewrite requirements.lock and the locks under images/."""
+    install(session)
+    # Without a header or annotations, it names no index and no path of this machine.
+    plain = ("--no-config", "--no-header", "--no-annotate", "--quiet", "--system-certs")
+    wanted = ("pyproject.toml", "--group=dev", "--universal", "--python-version=3.11", "--upgrade")
+    session.run("uv", "pip", "compile", *wanted, *plain, f"--output-file={LOCK}")
+    session.run("python", "images/lock.py")
+
+
+@nox.session
+def schemas(session: nox.Session) -> None:
+    """Rewrite schemas/ from the records."""
+    install(session, "test")
+    session.run("python", "schemas/generate.py")
+    session.run("python", "tests/plugins/test_manifest_schema.py")
+
+
+@nox.session
+def bench(session: nox.Session) -> None:
+    """Time a first and a repeat run beside a baseline."""
+    install(session)
+    session.run("python", "tests/benchmarks/speed.py", *session.posargs)
+
+
+@nox.session
+def corpus(session: nox.Session) -> None:
+    """Check a list of real repositories."""
+    install(session)
+    session.run("python", "tests/benchmarks/corpus.py", *session.posargs)
