@@ -10,7 +10,10 @@ from hypothesis import settings
 
 import stillruns
 from stillruns.api import Config, Session
+from stillruns.folders import remove_tree
+from support import installs
 from support.machine import require_engine
+from support.operators import Operator
 from support.schemas import validate_report
 from support.trees import write_tree
 
@@ -21,8 +24,8 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def shared_store():
     """All workers share it, and it outlives the run, so that each environment is built once."""
-    default = Path(tempfile.gettempdir(), f"stillruns-tests-{os.getuid()}")
-    return Path(os.environ.get("STILLRUNS_TEST_CACHE") or default).resolve()
+    named = os.environ.get("STILLRUNS_TEST_CACHE")
+    return Path(named).resolve() if named else installs.lasting_folder("tests")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -56,3 +59,35 @@ def check(tmp_path):
         return report
 
     return check
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """The command line, run in tmp_path."""
+    return Operator(tmp_path, engine="bubblewrap")
+
+
+@pytest.fixture(scope="session")
+def built_wheel(tmp_path_factory):
+    base = tmp_path_factory.getbasetemp()
+    return installs.build_wheel(base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base)
+
+
+@pytest.fixture
+def ordinary(built_wheel):
+    """The command line, installed from the wheel, for a user who is not root and has no Docker."""
+    require_engine("bubblewrap")
+    program = installs.install_for_everyone(built_wheel)
+    store = installs.own_folder(installs.lasting_folder("ordinary") / "store")
+    home = installs.own_folder(Path(tempfile.mkdtemp(prefix="stillruns-home-")))
+    variables = installs.bare_variables(home, store)
+    yield Operator(home, program, variables, installs.ORDINARY_UID, "bubblewrap")
+    remove_tree(home)
+
+
+@pytest.fixture(params=["bubblewrap", "docker", "ordinary"])
+def operator(request, tmp_path):
+    """Each way to be confined. Under bubblewrap root has cgroups, and an ordinary user has none."""
+    if request.param == "ordinary":
+        return request.getfixturevalue("ordinary")
+    return Operator(tmp_path, engine=require_engine(request.param))
