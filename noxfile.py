@@ -49,9 +49,10 @@ def install(session: nox.Session, *groups: str, project: bool = True) -> None:
     """Install dependency groups, and the project as editable, at the locked versions."""
     session.env["PYTHONDONTWRITEBYTECODE"] = None
     groups = (*groups, "build") if project else groups
-    session.install("--constraint", LOCK, *nox.project.dependency_groups(PROJECT, *groups))
+    locked = ("--quiet", "--constraint", LOCK)
+    session.install(*locked, *nox.project.dependency_groups(PROJECT, *groups))
     if project:
-        session.install("--constraint", LOCK, "--no-build-isolation", "--editable", ".")
+        session.install(*locked, "--no-build-isolation", "--editable", ".")
 
 
 @nox.session
@@ -85,7 +86,8 @@ def tests(session: nox.Session) -> None:
 @nox.session
 def lock(session: nox.Session) -> None:
     """Rewrite requirements.lock and the locks under images/."""
-    install(session)
+    # Not from the old lock, which may be what no longer fits.
+    session.install("--editable", ".")
     # Without a header or annotations, it names no index and no path of this machine.
     plain = ("--no-config", "--no-header", "--no-annotate", "--quiet", "--system-certs")
     wanted = ("pyproject.toml", "--group=dev", "--universal", "--python-version=3.11", "--upgrade")
