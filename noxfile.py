@@ -26,9 +26,8 @@ type = forbidden
 source_modules =
     {plugins}
 forbidden_modules = stillruns
-ignore_imports =
-    * -> stillruns.api
-    *.** -> stillruns.api
+ignored_imports =
+    ** -> stillruns.api
 
 [importlinter:contract:independence]
 name = Plugins do not import each other
@@ -65,7 +64,7 @@ def lint(session: nox.Session) -> None:
     contracts = Path(session.create_tmp(), "contracts.ini")
     contracts.write_text(CONTRACTS.format(plugins="\n    ".join(PLUGINS)))
     path = {"PYTHONPATH": os.pathsep.join(SOURCES)}
-    session.run("lint-imports", "--no-cache", f"--config={contracts}", env=path)
+    session.run("lint-imports", "--no-cache", contracts, env=path)
 
 
 @nox.session

@@ -56,8 +56,12 @@ def _converter() -> cattrs.Converter:
     converter.register_structure_hook(int, _positive)
     converter.register_structure_hook(float, _positive)
     converter.register_structure_hook_func(lambda kind: kind == tuple[str, ...], _texts)
-    converter.register_structure_hook_func(lambda kind: get_origin(kind) is Literal, _choice)
+    converter.register_structure_hook_func(_is_choice, _choice)
     return converter
+
+
+def _is_choice(kind: object) -> bool:
+    return get_origin(kind) is Literal
 
 
 def _choice(value: object, kind: object) -> object:
