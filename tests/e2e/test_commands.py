@@ -51,7 +51,7 @@ def test_run_takes_a_git_url_and_prints_only_json(sandboxed):
 @pytest.mark.parametrize(
     ("files", "shown"),
     [
-        ({"main.py": "print(1)\nprint(1 / 0)"}, "main.py, line 2"),
+        ({"main.py": "print(1)\nprint(1 / 0)"}, "main.py:2"),
         ({"broken.ipynb": '{"cells": ['}, "broken.ipynb"),
     ],
 )
@@ -128,6 +128,17 @@ def test_the_exported_base_loads_in_docker_and_runs(cli):
         said = client.containers.run(image, ["id", "-un"], network_mode="none", remove=True)
     (cli.folder / "base.tar").unlink()
     assert (said, image.tags) == (b"reviewer\n", manifest["RepoTags"])
+
+
+def test_the_base_is_exported_without_docker_and_without_owners(cli):
+    variables = {"DOCKER_HOST": f"unix://{cli.folder}/absent.sock"}
+    assert cli("pull", "--export=base.tar", variables=variables).stdout == "Wrote base.tar\n"
+    with (
+        tarfile.open(cli.folder / "base.tar") as archive,
+        tarfile.open(fileobj=archive.extractfile("layer.tar")) as layer,
+    ):
+        assert {(member.uid, member.uname, member.mtime) for member in layer} == {(0, "", 0)}
+    (cli.folder / "base.tar").unlink()
 
 
 def test_doctor_smoke_runs_the_smallest_example(cli, engine):

@@ -109,4 +109,6 @@ def export_image(session: "Session", target: Path) -> None:
 
 def _anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo:
     """Drop owners and times, so that every host exports the same bytes."""
-    return member.replace(uid=0, gid=0, uname="", gname="", mtime=0, deep=False)
+    member.uid = member.gid = member.mtime = 0
+    member.uname = member.gname = ""
+    return member
