@@ -101,6 +101,19 @@ def test_an_absent_input_is_the_artifacts_fault_unless_it_is_explained(check):
     assert check(files | {"README.md": readme}).verdict == "needs-more"
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "try:\n    open('x.mat')\nexcept OSError:\n    raise ValueError('Reader needs a file')",
+        "import os\nassert os.path.exists('x.mat')",
+        "import glob\nprint(glob.glob('*.mat')[0])",
+        "def imread(name): pass\nimage = imread('x.png')\nprint(image.shape)",
+    ],
+)
+def test_absent_data_is_named_behind_another_error(check, code):
+    assert causes(check({"a.py": code})) == [("missing-data", "artifact")]
+
+
 def test_a_step_that_lacks_a_failed_steps_output_is_grouped_under_it(check):
     report = check({"1.py": "1 / 0\nopen('x.csv', 'w').write('1')", "2.py": READ.format("x.csv")})
     [blocker] = report.blockers

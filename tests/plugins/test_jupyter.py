@@ -70,7 +70,8 @@ def test_a_notebook_runs_and_its_evidence_is_kept(check, engine, tmp_path):
         "left_open = open('out.txt', 'w')\nleft_open.write('flushed')",
     )
     report = check(
-        {"in here/a.ipynb": notebook(*cells, kernelspec={"name": "private"})}, engine=engine
+        {"LICENSE": "", "in here/a.ipynb": notebook(*cells, kernelspec={"name": "private"})},
+        engine=engine,
     )
     [step], out = report.steps, tmp_path / "out"
     assert (report.verdict, step.progress) == ("runs", "3 of 3 cells")

@@ -52,9 +52,12 @@ def _diagnose(failure: Failure, attempt: Attempt) -> Diagnosis:
         path = failure.path or attempt.planned.step.path
         line = failure.line if failure.path else attempt.planned.step.line
         blocker = evolve(blocker, path=path, line=line, cell=failure.cell)
+    elif failure.cell and blocker.path == failure.path:
+        blocker = evolve(blocker, cell=failure.cell)
     blocker = evolve(blocker, detail=(blocker.detail or failure.text)[-_DETAIL:])
     blocker = _for_want_of_resources(explain_absence(blocker, attempt.survey), attempt)
-    return evolve(diagnosis, blocker=blocker)
+    in_cell = (failure.cell, failure.line or 0) if failure.cell else None
+    return evolve(diagnosis, blocker=blocker, reached=in_cell or diagnosis.reached)
 
 
 def _ask_runners(failure: Failure, attempt: Attempt) -> Diagnosis | None:

@@ -85,7 +85,7 @@ class NotebookRunner(Runner):
             "Unreadable": ("broken-notebook", "Restore the notebook, and save it from Jupyter."),
         }.get(failure.kind, ("crash", "Find which call crashes the interpreter in this cell."))
         blocker = Blocker(cause, "artifact", failure.message, fix)
-        return Diagnosis(blocker, reached=(failure.cell or 0, 0))
+        return Diagnosis(blocker)
 
 
 def _reading(result: Any, notebook: Notebook, path: str, outcome: Outcome) -> Reading:
@@ -137,7 +137,7 @@ def _needs_a_screen(failure: Failure, attempt: Attempt) -> Diagnosis | None:
     remedy = Remedy("no-screen", f"Drew figures inline, for `{magic[0]}`.", failure.path, fix)
     mend = Mend(remedy, edits=(Edit(failure.path, magic[0], inline),))
     blocker = Blocker("interactive", "resources", f"`{magic[0]}` needs a screen.", fix)
-    return Diagnosis(blocker, (mend,), reached=(failure.cell, failure.line or 0))
+    return Diagnosis(blocker, (mend,))
 
 
 def _driver() -> str:

@@ -58,7 +58,9 @@ class Record:
         for output in cell.outputs:
             if output.output_type == "error" and not expected:
                 traceback = COLOUR.sub("", "\n".join(output.traceback))
-                self.error(number, output.ename, output.evalue, traceback)
+                # Code that exits has usually just printed why.
+                said = streams[-TAIL:] if output.ename == "SystemExit" else ""
+                self.error(number, output.ename, output.evalue, said + traceback)
             elif data := output.get("data"):
                 shown += f"[cell {number} displayed {', '.join(data)}]\n"
                 self._figure(number, data)

@@ -7,6 +7,7 @@ from attrs import evolve
 
 from stillruns.api import Attempt, Diagnosis, Failure, Mend, Need, Remedy
 from stillruns_python.diagnosis.case import Case, diagnosis
+from stillruns_python.diagnosis.disguises import disguised_absence
 from stillruns_python.diagnosis.files import missing_file
 from stillruns_python.diagnosis.ladder import legacy_rung, newest_rung, rungs
 from stillruns_python.diagnosis.modules import missing_module
@@ -191,8 +192,7 @@ def _syntax(case: Case) -> Diagnosis | None:
     return None
 
 
-def _in_the_code(case: Case) -> Diagnosis:
-    """Libraries change what they accept in every way, so any error may go away with their date."""
+def _changed_api(case: Case) -> Diagnosis | None:
     failure = case.failure
     called = re.match(
         r"(?:\w+\.)?(\w+)\(\)|cannot import name \S+ from '(\w+)|module '(\w+)", failure.message
@@ -202,6 +202,12 @@ def _in_the_code(case: Case) -> Diagnosis:
     if _CHANGED.search(failure.message) and not own:
         fix = "Pin the versions that the code was written for, or update this call."
         return diagnosis("api-drift", "artifact", case.summary, fix, *rungs(case, thorough=True))
+    return None
+
+
+def _in_the_code(case: Case) -> Diagnosis:
+    """Libraries change what they accept in every way, so any error may go away with their date."""
+    failure = case.failure
     uses_packages = any(need.kind.endswith("import") for need in case.attempt.planned.facts.needs)
     may_be_drift = uses_packages and failure.kind not in ("NameError", "SystemExit")
     mends = rungs(case, thorough=False) if may_be_drift else []
@@ -217,5 +223,7 @@ _RULES: tuple[Callable[[Case], Diagnosis | None], ...] = (
     missing_module,
     missing_file,
     _syntax,
+    _changed_api,
+    disguised_absence,
     _in_the_code,
 )

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
+from functools import cache
 
 from packaging.requirements import Requirement
 
-from stillruns.api import Mend, Need, Remedy, Session, http_session
+from stillruns.api import Limits, Mend, Need, Remedy, Session, http_session
 from stillruns_python.diagnosis.case import Case
 from stillruns_python.environment.indexes import find_indexes
 from stillruns_python.environment.recipe import LEGACY, allowed_by, minor, name_of, period_of
@@ -111,20 +112,17 @@ def _python_for(day: date, case: Case) -> str:
 
 
 def _release_date(name: str, version: str, session: Session) -> date | None:
+    page = f"{find_indexes(session.config).main.rstrip('/')}/{name}/"
+    return _first_upload(page, version, session.limits)
+
+
+@cache
+def _first_upload(page: str, version: str, limits: Limits) -> date | None:
     """Ask the index. One that keeps no dates gives no evidence."""
-    if (name, version) not in _RELEASES:
-        _RELEASES[name, version] = None
-        page = f"{find_indexes(session.config).main.rstrip('/')}/{name}/"
-        accept = {"Accept": "application/vnd.pypi.simple.v1+json"}
-        endings = tuple(f"-{version}{end}" for end in ("-", ".tar", ".zip"))
-        with (
-            suppress(OSError, ValueError, KeyError),
-            http_session(session.limits, trusted=True) as http,
-        ):
-            files = http.get(page, headers=accept).json()["files"]
-            days = [f["upload-time"] for f in files if any(e in f["filename"] for e in endings)]
-            _RELEASES[name, version] = date.fromisoformat(min(days)[:10])
-    return _RELEASES[name, version]
-
-
-_RELEASES: dict[tuple[str, str], date | None] = {}
+    accept = {"Accept": "application/vnd.pypi.simple.v1+json"}
+    endings = tuple(f"-{version}{end}" for end in ("-", ".tar", ".zip"))
+    with suppress(OSError, ValueError, KeyError), http_session(limits, trusted=True) as http:
+        files = http.get(page, headers=accept).json()["files"]
+        days = [f["upload-time"] for f in files if any(end in f["filename"] for end in endings)]
+        return date.fromisoformat(min(days)[:10])
+    return None

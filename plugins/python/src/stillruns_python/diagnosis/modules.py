@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from stillruns.api import Diagnosis, Edit, Mend, Need, Remedy
+from stillruns.api import Diagnosis, Edit, Mend, Need, Remedy, parent
 from stillruns_python.diagnosis.case import Case, diagnosis
 from stillruns_python.diagnosis.ladder import legacy_rung, rungs
 from stillruns_python.environment.recipe import name_of
@@ -19,7 +19,7 @@ _MISSING = re.compile(
 )
 # Authors give these names to their own modules, whatever the index holds under them.
 _GENERIC = re.compile(
-    r"(?i)(my_?\w*|\w*(util|helper|tool|func|function|config|setting|param|constant|model|lib|data"
+    r"(?i)(my_?\w*|(\w+_)?(util|helper|tool|func|function|config|setting|param|constant|model|lib|data"
     r"|plot|plotting|common|core|main|src|script|module|analysis|loader|secret|key|path|test)s?)"
 )
 _COLAB_LINE = re.compile(
@@ -81,18 +81,31 @@ def _own(case: Case, module: str) -> Diagnosis:
 
 def _reach(case: Case, home: str, module: str) -> Iterator[Mend]:
     step = case.attempt.planned.step
-    project = project_above(case.tree.files, home)
-    if project and not any(need.kind == "project" for need in case.attempt.needs):
-        where = "" if project == "." else f" in {project}"
-        fix = f"Add `-e ./{project}` to requirements.txt.".replace("./.", ".")
-        remedy = Remedy("own-package", f"Installed the artifact's own package{where}.", fix=fix)
-        yield Mend(remedy, needs=(Need("project", project),))
+    yield from _install_project(case, project_above(case.tree.files, home))
     earlier = step.variables.get("PYTHONPATH")
     folders = dict.fromkeys(filter(None, (earlier, posixpath.relpath(home, step.folder))))
     where = "the artifact's root" if home == "." else f"the folder {home}"
     detail = f"Put {where} on Python's path, so that {module.partition('.')[0]} can be imported."
     remedy = Remedy("module-path", detail, None, "Install that code as a package.")
     yield Mend(remedy, variables={"PYTHONPATH": ":".join(folders)})
+
+
+def _install_project(case: Case, project: str | None) -> Iterator[Mend]:
+    if project and not any(need.kind == "project" for need in case.attempt.needs):
+        where = "" if project == "." else f" in {project}"
+        fix = f"Add `-e ./{project}` to requirements.txt.".replace("./.", ".")
+        remedy = Remedy("own-package", f"Installed the artifact's own package{where}.", fix=fix)
+        yield Mend(remedy, needs=(Need("project", project),))
+
+
+def _project_that_builds(case: Case, top: str) -> str | None:
+    """Find a setup.py that names a module with no Python file, such as an extension."""
+    files = case.tree.files
+    for path in files.named("setup.py"):
+        text = "".join(piece.text for piece in case.tree.pieces(path))
+        if re.search("ext_modules|package_dir", text) and re.search(rf"""['"]{top}['".]""", text):
+            return parent(path)
+    return None
 
 
 def _package(case: Case, module: str, known: str | None) -> Diagnosis:
@@ -112,7 +125,8 @@ def _package(case: Case, module: str, known: str | None) -> Diagnosis:
         return diagnosis("missing-module", "artifact", message, _DECLARE, mend, subject=top)
     message = f"It imports {module}, which is neither in the artifact nor declared."
     fix = "Add the module to the artifact, or list its package in requirements.txt."
-    return diagnosis("missing-module", "artifact", message, fix, *_guess(case, top), subject=top)
+    mends = (*_install_project(case, _project_that_builds(case, top)), *_guess(case, top))
+    return diagnosis("missing-module", "artifact", message, fix, *mends, subject=top)
 
 
 def _guess(case: Case, top: str) -> Iterator[Mend]:

@@ -31,8 +31,6 @@ def last_error(log: str, attempt: Attempt) -> Failure | None:
 
 def lines_reached(failure: Failure, attempt: Attempt) -> tuple[int, ...]:
     """Follow the error from the outermost frame inwards, as far as the artifact's own code goes."""
-    if failure.cell:
-        return (failure.cell, failure.line or 0)
     last = failure.text.rpartition(_START)[2]
     lines = [int(line) for path, line in _FRAME.findall(last) if _in_tree(path, attempt)]
     return (0,) if failure.kind == "SyntaxError" and len(lines) <= 1 else tuple(lines)
