@@ -46,6 +46,9 @@ async def _install(job: dict[str, Any]) -> dict[str, Any]:
         show_progress=False,
         client=_client(job),
     )
+    # These records hold the channel's address, with any token in it, and the sandbox can read them.
+    for record in Path(job["folder"]).glob("conda-meta/*.json"):
+        record.unlink()
     return {}
 
 
