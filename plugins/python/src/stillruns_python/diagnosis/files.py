@@ -191,7 +191,7 @@ def _stay_here(case: Case, wanted: str) -> Iterator[Mend]:
     """Moving to the authors' project folder means, here, staying where the code is."""
     if is_foreign(wanted) and "chdir" in case.failing_code.partition("\n")[0]:
         old, step = slashed(wanted).rstrip("/"), case.attempt.planned.step
-        detail = f"Stayed in {step.folder}, where the code moves to {wanted}."
+        detail = f"Stayed in the step's folder, where the code moves to {wanted}."
         if edits := rewrite(case, moving(old, ".", wanted, case)):
             yield Mend(Remedy("path", detail, step.path, _RELATIVE), edits=edits)
 

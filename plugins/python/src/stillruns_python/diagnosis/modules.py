@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from stillruns.api import Diagnosis, Edit, Mend, Need, Remedy, parent
+from stillruns.api import Diagnosis, Edit, Mend, Need, Remedy, join, parent
 from stillruns_python.diagnosis.case import Case, diagnosis
 from stillruns_python.diagnosis.ladder import legacy_rung, rungs
 from stillruns_python.environment.recipe import name_of
@@ -73,7 +73,13 @@ def _own(case: Case, module: str) -> Diagnosis:
     message = f"The artifact's own module {module} cannot be imported from here."
     fix = "Say how to install the artifact's package, or make the import work from this folder."
     homes = case.tree.homes(module.partition(".")[0])
-    if len(homes) > 1:
+    files, inner = case.tree.files, module.replace(".", "/")
+    endings = ("", ".py", ".pyx", ".c", ".cpp", ".f90")
+    places = [join(home, inner + ending) for home in homes for ending in endings]
+    if not any(place in files or place in files.folders for place in places):
+        message = f"It imports {module}, which is not among the artifact's files."
+        fix = "Add that module, or say in the README how it is made."
+    elif len(homes) > 1:
         message += f" It could mean the one in any of: {', '.join(homes[:5])}."
     mends = _reach(case, homes[0], module) if len(homes) == 1 else ()
     return diagnosis("missing-module", "artifact", message, fix, *mends, subject=module)

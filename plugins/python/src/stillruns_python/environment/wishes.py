@@ -35,6 +35,8 @@ _KERNEL_STACK = (
     *("ipykernel", "ipython", "jupyter-client", "jupyter-core", "traitlets", "tornado", "pyzmq"),
     *("prompt-toolkit", "jedi", "parso", "matplotlib-inline", "debugpy", "comm", "pygments"),
 )
+# Limits that a tool which we supply needs, and that its own metadata leaves out.
+_UNSTATED = {"snakemake": ("pulp<2.8; python_version < '3.11'",)}
 _PROGRAMS = {"jupyter": "nbconvert", "pytest": "pytest", "cython": "cython", "ipython": "ipython"}
 
 
@@ -64,6 +66,8 @@ def gather(needs: Sequence[Need], site: Site, settings: Settings) -> Wishes:
         elif text := _implied(need, settings):
             wishes.wanted.append(Wanted(text, need, declared=False))
     wishes.wanted += _offered_and_imported(needs, settings)
+    for want in wishes.wanted:
+        wishes.constraints += [Wanted(t, want.need, False) for t in _UNSTATED.get(want.name, ())]
     if Need("unbuilt") in needs:
         wishes.projects = [project for project in wishes.projects if project.need.kind == "address"]
     if Need("fresh-kernel") in needs:
