@@ -96,8 +96,9 @@ from stillruns.settings import Limits
 from stillruns.store import digest
 from stillruns.structuring import structure
 from stillruns.text import count, decode, natural_key, printable, redact, shorten
+from stillruns.treewriter import TreeWriter
 from stillruns.units import Seconds, Size, format_seconds, format_size
-from stillruns.unpack import TreeWriter, Unpacked, is_archive, list_archive, unpack, unpack_artifact
+from stillruns.unpack import Unpacked, is_archive, list_archive, unpack, unpack_artifact
 from stillruns.yamlfile import line_of, parse_yaml
 
 __all__ = [

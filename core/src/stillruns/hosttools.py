@@ -6,19 +6,12 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from stillruns.errors import ToolError
+from stillruns.http import ca_bundle
 from stillruns.text import redact
 from stillruns.units import format_seconds
 
 if TYPE_CHECKING:
     from stillruns.session import Session
-
-_CA_VARIABLES = (
-    "SSL_CERT_FILE",
-    "REQUESTS_CA_BUNDLE",
-    "CURL_CA_BUNDLE",
-    "PIP_CERT",
-    "CONDA_SSL_VERIFY",
-)
 
 
 def run_tool(
@@ -29,7 +22,7 @@ def run_tool(
     A variable whose value is empty is unset.
     """
     limit = session.limits.build_time
-    environment = {**os.environ, "SSL_CERT_FILE": ca_bundle(), **variables}
+    environment = {**os.environ, "SSL_CERT_FILE": ca_bundle("SSL_CERT_FILE"), **variables}
     process = subprocess.Popen(
         argv,
         stdin=subprocess.PIPE,
@@ -50,9 +43,3 @@ def run_tool(
         finally:
             process.kill()
     return subprocess.CompletedProcess(name, process.returncode, out, redact(errors))
-
-
-def ca_bundle(*preferred: str) -> str:
-    """Find the bundle that the host's variables name, by a path that holds in any folder."""
-    bundles = (os.environ.get(name, "") for name in (*preferred, *_CA_VARIABLES))
-    return next((os.path.abspath(bundle) for bundle in bundles if os.path.isfile(bundle)), "")

@@ -22,7 +22,13 @@ Origin = tuple[str, str, int | None]
 """A scheme, a host and a port."""
 
 _PORTS = {"http": 80, "https": 443, "git": 9418, "ssh": 22}
-_CA_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
+_CA_VARIABLES = (
+    "REQUESTS_CA_BUNDLE",
+    "CURL_CA_BUNDLE",
+    "SSL_CERT_FILE",
+    "PIP_CERT",
+    "CONDA_SSL_VERIFY",
+)
 
 
 def http_session(limits: Limits, *, trusted: bool, allow: Collection[str] = ()) -> requests.Session:
@@ -49,7 +55,7 @@ def http_session(limits: Limits, *, trusted: bool, allow: Collection[str] = ()) 
     session: requests.Session = _session_class()()
     session.trust_env = trusted
     session.max_redirects = 10
-    session.verify = next(filter(None, map(os.environ.get, _CA_VARIABLES)), True)
+    session.verify = ca_bundle() or True
     session.headers["User-Agent"] = f"stillruns/{version('stillruns')} (research artifact checker)"
     adapter = _adapter_class()(max_retries=retry)
     adapter.timeout, adapter.trusted = limits.network_time, trusted
@@ -57,6 +63,12 @@ def http_session(limits: Limits, *, trusted: bool, allow: Collection[str] = ()) 
     session.mount("http://", adapter)
     session.mount("https://", adapter)
     return session
+
+
+def ca_bundle(*preferred: str) -> str:
+    """Find the bundle that the host's variables name, by a path that holds in any folder."""
+    bundles = (os.environ.get(name, "") for name in (*preferred, *_CA_VARIABLES))
+    return next((os.path.abspath(bundle) for bundle in bundles if os.path.isfile(bundle)), "")
 
 
 def origin(url: str) -> Origin:

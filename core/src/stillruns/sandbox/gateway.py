@@ -24,8 +24,7 @@ from attrs import frozen
 from urllib3.exceptions import HTTPError
 
 from stillruns.errors import FetchError
-from stillruns.hosttools import ca_bundle
-from stillruns.http import http_session
+from stillruns.http import ca_bundle, http_session
 from stillruns.sandbox.relay import Channels
 from stillruns.settings import Limits
 from stillruns.text import redact, shorten
