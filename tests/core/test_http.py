@@ -147,11 +147,12 @@ def test_netrc_is_for_trusted_addresses_only(serve, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"])
-def test_the_hosts_certificates_are_used(name, monkeypatch):
+def test_the_hosts_certificates_are_used(name, monkeypatch, tmp_path):
+    (bundle := tmp_path / "bundle.pem").touch()
     for other in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"):
         monkeypatch.delenv(other, raising=False)
-    monkeypatch.setenv(name, "bundle.pem")
-    assert http_session(LIMITS, trusted=False).verify == "bundle.pem"
+    monkeypatch.setenv(name, str(bundle))
+    assert http_session(LIMITS, trusted=False).verify == str(bundle)
 
 
 def test_address_classes():
