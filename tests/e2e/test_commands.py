@@ -18,7 +18,7 @@ from support.schemas import validate_report
 
 EXAMPLES = ROOT / "docs/examples"
 REFUSING_BWRAP = """#!/bin/sh
-[ "$1" = --version ] && exec echo bubblewrap 0.11.0
+[ "$1" = --version ] && echo bubblewrap 0.11.0 && exit
 echo 'bwrap: setting up uid map: Permission denied' >&2
 exit 1
 """
