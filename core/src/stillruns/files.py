@@ -1,5 +1,6 @@
 """The file index: one walk of a hostile tree, and capped reads that never leave it."""
 
+import errno
 import os
 import posixpath
 import shutil
@@ -178,9 +179,7 @@ class FileIndex:
         return [e for e in entries if not is_litter(e.name) and e.name != OUTPUT_MARKER]
 
     def _add_link(self, path: str) -> None:
-        try:
-            real = Path(os.path.realpath(self.root / path))
-        except RecursionError:
+        if not (real := _final_target(self.root / path)):
             return self._skip("broken-link", path, "is a link that loops")
         if not real.is_relative_to(self.root):
             return self._skip("broken-link", path, "is a link that leads out of the artifact")
@@ -198,6 +197,19 @@ class FileIndex:
     def _skip(self, kind: str, path: str, why: str) -> None:
         message, fix = f"{path} {why}, and was left out.", "Put the real file in its place."
         self.findings.append(Finding(kind, message, path, severity="warning", fix=fix, value=path))
+
+
+def _final_target(link: Path) -> Path | None:
+    """Ask the kernel first: it gives up on a long chain far sooner than realpath does."""
+    try:
+        os.stat(link)
+    except OSError as error:
+        if error.errno == errno.ELOOP:
+            return None
+    try:
+        return Path(os.path.realpath(link))
+    except RecursionError:
+        return None
 
 
 def _read_text(files: FileIndex, path: str) -> str:
