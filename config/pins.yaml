@@ -43,8 +43,9 @@ python:
     - [numpy, pandas, matplotlib, scipy, scikit-learn]
 
 conda:
-  # Newer compilers refuse much older C.
-  compilers: [gcc 12.*, gxx 12.*, gfortran 12.*, sysroot_linux-64 2.28.*, binutils, pkg-config]
+  # Newer compilers refuse much older C, and old Pythons need crypt.h.
+  compilers: [gcc 12.*, gxx 12.*, gfortran 12.*, sysroot_linux-64 2.28.*, binutils, pkg-config,
+    libxcrypt, zlib]
   # The conda-forge package for each command. `compilers` stands for the list above.
   programs:
     {cc: compilers, gcc: compilers, c++: compilers, g++: compilers, gfortran: compilers,

@@ -30,8 +30,9 @@ def check(checkout, out, options):
 
 def notebooks_pass(report):
     """Every Python notebook passed, and there is at least one."""
-    statuses = [step["status"] for step in report["steps"] if step["runner"] == "jupyter"]
-    return set(statuses) == {"pass"}
+    other_kernels = {b["step"] for b in report["blockers"] if b["cause"] == "unsupported"}
+    steps = (step for place, step in enumerate(report["steps"]) if place not in other_kernels)
+    return {step["status"] for step in steps if step["runner"] == "jupyter"} == {"pass"}
 
 
 def row(name, report):

@@ -105,6 +105,7 @@ def test_an_absent_input_is_the_artifacts_fault_unless_it_is_explained(check):
     "code",
     [
         "try:\n    open('x.mat')\nexcept OSError:\n    raise ValueError('Reader needs a file')",
+        "import sys\nprint('Unable to load data for 2005')\nsys.exit(1)",
         "import os\nassert os.path.exists('x.mat')",
         "import glob\nprint(glob.glob('*.mat')[0])",
         "def imread(name): pass\nimage = imread('x.png')\nprint(image.shape)",

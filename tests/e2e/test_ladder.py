@@ -57,7 +57,8 @@ def test_a_package_with_no_wheel_is_built_in_the_sandbox(check):
     assert (report.verdict, origins["docopt"]) == ("runs", "source")
 
 
-def test_the_artifacts_own_extension_is_compiled(check):
+@pytest.mark.parametrize("python", ["3.7", "3.12"])
+def test_the_artifacts_own_extension_is_compiled(check, python):
     module = (
         "#include <Python.h>\n"
         'static struct PyModuleDef fast = {PyModuleDef_HEAD_INIT, "fast"};\n'
@@ -65,7 +66,7 @@ def test_the_artifacts_own_extension_is_compiled(check):
     )
     setup = "from setuptools import *\nsetup(name='x', ext_modules=[Extension('fast', ['fast.c'])])"
     files = {"fast.c": module, "setup.py": setup, "a.py": "import fast\nprint(fast)"}
-    report = check(files, verify_fixes=False)
+    report = check(files | {"runtime.txt": f"python-{python}"}, verify_fixes=False)
     assert (report.verdict, [r.kind for r in report.remedies]) == (
         "runs-with-remedies",
         ["own-package"],

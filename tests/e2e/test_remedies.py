@@ -1,5 +1,6 @@
 """Each remedy makes a real run pass, is recorded, and yields a patch that works."""
 
+import gzip
 import io
 import subprocess
 import zipfile
@@ -63,6 +64,22 @@ CASES = {
     "own package": ({"examples/a.py": "import mine\nprint(mine.ANSWER)", **PACKAGE}, ["own-package"]),
     "own module": ({"code/a.py": "import fit\nprint(1)", "lib/fit.py": ""}, ["module-path"]),
     "impossible pin": ({"a.py": "import six\nprint(1)", "requirements.txt": "six==0.0.1"}, ["relaxed-pin"]),
+    "frozen from conda": (
+        {"a.py": "import six\nprint(1)", "requirements.txt": "six @ file:///b/six\nmkl @ file:///b/m"},
+        ["other-source"],
+    ),
+    "compressed table": (
+        {"a.py": "import pandas\nprint(pandas.read_csv('x.csv'))", "x.csv.gz": gzip.compress(b"4")},
+        ["undeclared-import", "path"],
+    ),
+    "latex": (
+        {
+            "a.py": "import matplotlib.pyplot as plt\nplt.rc('text', usetex=True)\n"
+            "plt.plot([1])\nplt.savefig('a.png')",
+            "requirements.txt": "matplotlib\nnumpy",
+        },
+        ["no-latex"],
+    ),
     "no package": ({"a.py": "print(1)", "requirements.txt": "os\npkg-resources==0.0.0"}, ["dropped"] * 2),
 }  # fmt: skip
 

@@ -33,6 +33,7 @@ def test_helpers_tooling_tests_and_vendored_code_are_not_steps(tmp_path):
             "tests/check.py": "print(1)",
             "vendor/lib/demo.py": "print(1)",
             "codecheck/certificate.py": "print(1)",
+            "exported.py": "get_ipython().run_line_magic('matplotlib', 'inline')",
             "tool.py": "import sys\nprint(sys.argv[1])",
         },
     )
@@ -70,6 +71,13 @@ def test_imports_are_sorted_into_own_standard_certain_and_possible(tmp_path):
     plan = plan_of(tmp_path, {"a.py": code, "mine.py": "import scipy.stats"})
     assert needs(plan, "import") == ["numpy", "scipy.stats"]
     assert needs(plan, "possible-import") == ["cupy"]
+
+
+def test_a_committed_figure_dates_the_code(tmp_path):
+    figures = {
+        f"{v}.png": f"Software\0Matplotlib version{v}, ".encode() for v in ("3.9.1", "3.10.0")
+    }
+    assert needs(plan_of(tmp_path, SCRIPT | figures), "made-with") == ["matplotlib 3.10.0"]
 
 
 def test_python_2_code_still_shows_its_imports(tmp_path):

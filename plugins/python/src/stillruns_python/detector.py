@@ -17,6 +17,7 @@ from stillruns.api import (
     Survey,
     is_aside,
     join,
+    natural_key,
     parent,
 )
 from stillruns_python.names import PYTHON_2_MODULES, STANDARD, distribution_for
@@ -28,6 +29,8 @@ _TOOLING = re.compile(
     r"|install|pavement|hatch_build|release|bump_?version)\.py$"
 )
 _TESTS = re.compile(r"(?i)(^|/)(tests?|testing|unit_?tests?)/")
+_MATPLOTLIB = re.compile(rb"(?i)matplotlib version ?(\d+\.\d+\.\d+)")
+_MOST_FIGURES = 50
 _TEST_LIBRARIES = frozenset({"pytest", "unittest", "nose"})
 _INTERFACES = frozenset({"streamlit", "tkinter", "Tkinter", "PyQt4", "PyQt5", "PyQt6", "PySide6"})
 
@@ -48,6 +51,7 @@ class PythonDetector(Detector):
         folders = {path: stated.get(path) or _likely_folder(tree, path) for path in paths}
         facts = [_facts(tree, path, folders[path]) for path in paths if path in files]
         yield from facts
+        yield from _made_with(files) if facts else ()
         yield from _findings(tree, facts, folders)
         imported = {used for fact in facts for used in fact.uses if used != fact.path}
         for path in scripts:
@@ -76,6 +80,14 @@ def _facts(tree: PythonTree, path: str, folder: str) -> CodeFacts:
         reads=tuple(place for writes, place in touched if place and not writes),
         writes=tuple(place for writes, place in touched if place and writes),
     )
+
+
+def _made_with(files: FileIndex) -> Iterator[Need]:
+    """Matplotlib names itself near the start of each PNG. The newest version is the evidence."""
+    heads = ((path, files.head(path, 400)) for path in files.with_suffix(".png")[:_MOST_FIGURES])
+    found = {m[1].decode(): path for path, head in heads if (m := _MATPLOTLIB.search(head))}
+    if newest := max(found, key=natural_key, default=None):
+        yield Need("made-with", f"matplotlib {newest}", found[newest])
 
 
 def _is_old(analysis: Analysis) -> bool:
@@ -148,6 +160,8 @@ def _why_not_a_program(
         statement.module for statement in analysis.imports
     }:
         return "It is a test of the code."
+    if "get_ipython" in analysis.called or f"{path[:-3]}.ipynb" in tree.cells:
+        return "It is an export of a notebook."
     if imported and not name[0].isdigit():
         return "It is a module that other code imports."
     if not tree.pieces(path):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from attrs import evolve
 
-from stillruns.api import Attempt, Diagnosis, Failure, Mend, Need, Remedy
+from stillruns.api import Attempt, Diagnosis, Edit, Failure, Mend, Need, Remedy
 from stillruns_python.diagnosis.case import Case, diagnosis
 from stillruns_python.diagnosis.disguises import disguised_absence
 from stillruns_python.diagnosis.files import missing_file
@@ -63,6 +63,7 @@ _PYTHON_2_ONLY = re.compile(
 _NEWER_SYNTAX = re.compile(
     r"unsupported operand type\(s\) for \|: '(type|types\.)|'type' object is not sub"
 )
+_USES_LATEX = re.compile(r"""usetex['"]?\]? *[:=] *True""")
 _GUI_BACKEND = re.compile(r"(?i)(tk|qt\d?|gtk\d?|wx)(agg|cairo)|macosx")
 
 
@@ -97,7 +98,8 @@ def _crash(failure: Failure, attempt: Attempt, settings: Settings) -> Diagnosis 
         return None
     error = evolve(failure, message=lines[-1], kind="")
     case = Case(error, attempt, python_tree(attempt.site.files, attempt.survey), settings)
-    return _resources(case) or missing_file(case)
+    exited = evolve(case, failure=evolve(error, kind="SystemExit"))
+    return _resources(case) or missing_file(case) or disguised_absence(exited)
 
 
 def _resources(case: Case) -> Diagnosis | None:
@@ -154,10 +156,19 @@ def _program(case: Case) -> Diagnosis | None:
     remedy = Remedy("undeclared-program", f"Installed {program}, which nothing declares.", fix=fix)
     mend = Mend(remedy, needs=(Need("program", program),))
     message = f"It runs {program}, which could not be supplied."
+    mend = _without_latex(case) if program in ("latex", "dvipng") else mend
     if case.attempt.site.as_is:
         message = f"It runs {program}, which nothing declares."
         return diagnosis("missing-program", "artifact", message, fix, subject=program)
     return diagnosis("missing-program", "tool", message, fix, mend, subject=program)
+
+
+def _without_latex(case: Case) -> Mend:
+    found = ((piece, m[0]) for piece in case.pieces() for m in _USES_LATEX.finditer(piece.text))
+    edits = (Edit(p.path, p.spell(on), p.spell(on.replace("True", "False"))) for p, on in found)
+    detail = "Set the figures' text without LaTeX, so their lettering differs."
+    remedy = Remedy("no-latex", detail, case.failure.path, "Say in the README that it needs LaTeX.")
+    return Mend(remedy, edits=tuple(dict.fromkeys(edits)))
 
 
 def _system(case: Case) -> Diagnosis | None:

@@ -10,7 +10,8 @@ from stillruns_python.diagnosis.files import missing_file
 
 _EARLIER = re.compile(
     r"(?im)^(?:FileNotFoundError|IOError|OSError): (.*No such file.*)"
-    r"|^([^ \n-].*(?:file|path|director|folder).*(?:not found|not exist).*)"
+    r"|^([^ \n-].*(?:file|path|director|folder).*(?:not found|not exist).*"
+    r"|.*(?:unable to|could not|cannot|can't) (?:load|find|open|read) .*(?:data|file).*)"
 )
 _NOTHING_READ = re.compile(
     r"cannot open the connection|No objects to concatenate|need at least one array to "

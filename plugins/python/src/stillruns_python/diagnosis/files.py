@@ -125,7 +125,11 @@ def _not_found(case: Case, wanted: str) -> Diagnosis:
         message = f"It reads {wanted}, but the artifact has that at {matches[0].found}."
         mends = _redirections(case, wanted, matches[0])
         return diagnosis("path", "artifact", message, _RELATIVE, *mends, subject=wanted)
-    mends_of_absence = [*_from_archives(case, wanted), *_stay_here(case, wanted)]
+    mends_of_absence = [
+        *_compressed(case, wanted),
+        *_from_archives(case, wanted),
+        *_stay_here(case, wanted),
+    ]
     return _absent(
         case, wanted, f"It reads {wanted}, which is not in the artifact.", mends_of_absence
     )
@@ -194,6 +198,23 @@ def _stay_here(case: Case, wanted: str) -> Iterator[Mend]:
         detail = f"Stayed in the step's folder, where the code moves to {wanted}."
         if edits := rewrite(case, moving(old, ".", wanted, case)):
             yield Mend(Remedy("path", detail, step.path, _RELATIVE), edits=edits)
+
+
+def _compressed(case: Case, wanted: str) -> Iterator[Mend]:
+    """pandas and NumPy read a compressed table as they would the plain one."""
+    step = case.attempt.planned.step
+    packed = [
+        end for end in (".gz", ".bz2", ".xz") if join(step.folder, wanted + end) in case.tree.files
+    ]
+    if len(packed) == 1 and re.search(r"read_(csv|table)|loadtxt|genfromtxt", case.failing_code):
+        name = posixpath.basename(wanted)
+        edits = rewrite(
+            case, lambda body: body + packed[0] if posixpath.basename(body) == name else None
+        )
+        fix = "Name the compressed file in the code."
+        yield Mend(
+            Remedy("path", f"Read {wanted}{packed[0]} for {wanted}.", step.path, fix), edits=edits
+        )
 
 
 def _from_archives(case: Case, wanted: str) -> Iterator[Mend]:

@@ -16,6 +16,7 @@ _MISSING = re.compile(
     r"|(?:[Ii]nstall|requires(?: the)?|[Mm]ust have) [`'\"]?([\w-]+)[`'\"]? ?"
     r"(?:package|module|>|to)"
     r"|pip install (?:-U |--upgrade )?([\w-]+)|features you requested: (lxml|html5lib)"
+    r"|update jupyter and (ipywidgets)"
 )
 # Authors give these names to their own modules, whatever the index holds under them.
 _GENERIC = re.compile(

@@ -12,6 +12,9 @@ PREFIX = "/env/python"
 PACKAGES = "/env/packages"
 """The interpreter's user base, which Python 2.7 has too, and which needs no file of its own."""
 PROJECT = "/env/project"
+# conda's Pythons remember flags that point the linker at the system's files, which the base lacks.
+_COMPILERS = {"CC": "gcc", "CXX": "g++", "LDSHARED": "gcc -shared", "LDCXXSHARED": "g++ -shared"}
+_COMPILERS["CPATH"] = "/env/compilers/include:/env/programs/include"
 
 
 @frozen
@@ -41,7 +44,9 @@ def declared_interpreter(below: Environment) -> Interpreter | None:
     prefix = next((mount for mount in below.mounts if mount.target == "/env/conda"), None)
     version = next((p.version for p in below.packages if p.name == "python"), None)
     if prefix and version and (prefix.source / "bin/python").exists():
-        return Interpreter(minor(version), prefix, below)
+        return Interpreter(
+            minor(version), prefix, evolve(below, variables={**_COMPILERS, **below.variables})
+        )
     return None
 
 
@@ -60,6 +65,7 @@ def supply_interpreter(
         below,
         mounts=(*below.mounts, prefix),
         path=(f"{PREFIX}/bin", *below.path),
+        variables={**_COMPILERS, **below.variables},
         packages=(*(package.package for package in packages), *below.packages),
     )
     return Interpreter(recipe.python, prefix, environment)

@@ -104,8 +104,11 @@ class PythonToolchain(Toolchain):
         added = imports.undeclared(needs, self._present[declared], recipe, self._settings)
         if settled and not added:
             return settled
+        if settled:
+            recipe, pythons = settled.recipe, list(dict.fromkeys((settled.recipe.python, *pythons)))
         more = settler.settle(evolve(recipe, wanted=(*recipe.wanted, *added)), pythons)
-        return evolve(more, remedies=(*more.remedies, *imports.remedies_for(added, more.recipe)))
+        remedies = (*more.remedies, *imports.remedies_for(added, more.recipe))
+        return evolve(more, remedies=(*(settled.remedies if settled else ()), *remedies))
 
 
 def _nearest(needs: Sequence[Need], site: Site, known: list[str]) -> str:

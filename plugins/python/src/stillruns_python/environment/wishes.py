@@ -14,6 +14,7 @@ from stillruns.api import (
     Remedy,
     Site,
     UnmetNeedError,
+    count,
     redact,
 )
 from stillruns_python.environment.projects import Project, in_tree
@@ -59,12 +60,13 @@ def gather(needs: Sequence[Need], site: Site, settings: Settings) -> Wishes:
             wishes.constraints.append(Wanted(text, need))
         elif need.kind == "project":
             wishes.projects.append(in_tree(need, site))
-        elif need.kind == "address":
+        elif need.kind == "address" and not _is_frozen_path(need):
             _by_address(need, wishes, site)
         elif need.kind == "not-reproduced":
             wishes.not_reproduced.append(need.value)
         elif text := _implied(need, settings):
             wishes.wanted.append(Wanted(text, need, declared=False))
+    _frozen_paths([need for need in needs if _is_frozen_path(need)], wishes, site)
     wishes.wanted += _offered_and_imported(needs, settings)
     for want in wishes.wanted:
         wishes.constraints += [Wanted(t, want.need, False) for t in _UNSTATED.get(want.name, ())]
@@ -75,12 +77,29 @@ def gather(needs: Sequence[Need], site: Site, settings: Settings) -> Wishes:
     return wishes
 
 
+def _is_frozen_path(need: Need) -> bool:
+    """`pip freeze` in a conda environment gives each package the folder that it was built in."""
+    return need.kind == "address" and " file:" in need.value and need.value[0] != " "
+
+
+def _frozen_paths(needs: list[Need], wishes: Wishes, site: Site) -> None:
+    if not needs:
+        return
+    problem = f"{count(len(needs), 'requirement')} name folders on the authors' machine"
+    fix = "Write the file with `pip list --format=freeze`."
+    if site.as_is:
+        raise UnmetNeedError(f"{problem}.", need=needs[0], fix=fix)
+    detail = f"{problem}, so the code's imports chose among them from the index."
+    wishes.remedies.append(Remedy("other-source", detail, needs[0].path, fix))
+
+
 def _offered_and_imported(needs: Sequence[Need], settings: Settings) -> list[Wanted]:
-    """Of the packages that a conda file declared, take those that the code imports."""
+    """Of the packages that cannot be had as declared, take those that the code imports."""
     modules = {need.value for need in needs if need.kind in ("import", "possible-import")}
     names = {name_of(module.partition(".")[0]) for module in modules}
     names |= {name_of(distribution_for(module, settings.imports) or "") for module in modules}
-    offers = ((plain_requirement(n.value), n) for n in needs if n.kind == "offer")
+    offered = (need for need in needs if need.kind == "offer" or _is_frozen_path(need))
+    offers = ((plain_requirement(need.value.partition(" file:")[0]), need) for need in offered)
     return [Wanted(text, need) for text, need in offers if text and name_of(text) in names]
 
 
