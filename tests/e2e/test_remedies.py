@@ -40,7 +40,11 @@ CASES = {
         ["path"],
     ),
     "a name built in a loop": (
-        {"a.py": "for n in 'ab':\n    print(open(n + '.csv').read())", "d/a.csv": "4", "d/b.csv": "2"},
+        {
+            "a.py": "for n in 'ab':\n    print(open(n + '.csv').read())",
+            "d/a.csv": "4",
+            "d/b.csv": "2",
+        },
         ["path"],
     ),
     "colab drive": (
@@ -53,19 +57,40 @@ CASES = {
         },
         ["colab", "path"],
     ),
-    "working folder": ({"code/a.ipynb": notebook(reads("'data/counts.csv'")), **DATA}, ["working-folder"]),
+    "working folder": (
+        {"code/a.ipynb": notebook(reads("'data/counts.csv'")), **DATA},
+        ["working-folder"],
+    ),
     "output folder": ({"a.py": "open('out/deep/x.txt', 'w').write('1')"}, ["output-folder"]),
     "foreign output folder": ({"a.py": "open('C:/Users/me/figs/x.txt', 'w').write('1')"}, ["path"]),
     "packed data": ({"a.py": reads("'data/counts.csv'"), "data.zip": zipped(DATA)}, ["unpacked"]),
     "undeclared import": ({"a.py": "import yaml\nprint(yaml.dump(1))"}, ["undeclared-import"]),
-    "import in a function": ({"a.py": "def f():\n import six\nf()\nprint(1)"}, ["undeclared-import"]),
-    "unknown import": ({"a.py": "from iniconfig import IniConfig\nprint(1)"}, ["undeclared-import"]),
-    "install line": ({"a.ipynb": notebook("!pip install iniconfig", "import iniconfig\n1")}, ["install-line"]),
-    "own package": ({"examples/a.py": "import mine\nprint(mine.ANSWER)", **PACKAGE}, ["own-package"]),
+    "import in a function": (
+        {"a.py": "def f():\n import six\nf()\nprint(1)"},
+        ["undeclared-import"],
+    ),
+    "unknown import": (
+        {"a.py": "from iniconfig import IniConfig\nprint(1)"},
+        ["undeclared-import"],
+    ),
+    "install line": (
+        {"a.ipynb": notebook("!pip install iniconfig", "import iniconfig\n1")},
+        ["install-line"],
+    ),
+    "own package": (
+        {"examples/a.py": "import mine\nprint(mine.ANSWER)", **PACKAGE},
+        ["own-package"],
+    ),
     "own module": ({"code/a.py": "import fit\nprint(1)", "lib/fit.py": ""}, ["module-path"]),
-    "impossible pin": ({"a.py": "import six\nprint(1)", "requirements.txt": "six==0.0.1"}, ["relaxed-pin"]),
+    "impossible pin": (
+        {"a.py": "import six\nprint(1)", "requirements.txt": "six==0.0.1"},
+        ["relaxed-pin"],
+    ),
     "frozen from conda": (
-        {"a.py": "import six\nprint(1)", "requirements.txt": "six @ file:///b/six\nmkl @ file:///b/m"},
+        {
+            "a.py": "import six\nprint(1)",
+            "requirements.txt": "six @ file:///b/six\nmkl @ file:///b/m",
+        },
         ["other-source"],
     ),
     "compressed table": (
@@ -80,8 +105,11 @@ CASES = {
         },
         ["no-latex"],
     ),
-    "no package": ({"a.py": "print(1)", "requirements.txt": "os\npkg-resources==0.0.0"}, ["dropped"] * 2),
-}  # fmt: skip
+    "no package": (
+        {"a.py": "print(1)", "requirements.txt": "os\npkg-resources==0.0.0"},
+        ["dropped"] * 2,
+    ),
+}
 
 
 @pytest.mark.parametrize("name", CASES)

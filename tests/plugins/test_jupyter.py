@@ -132,6 +132,13 @@ def test_saved_outputs_are_not_this_runs_results(check):
     assert [b.cause for b in check({"a.ipynb": json.dumps(document)}).blockers] == ["no-output"]
 
 
+def test_an_analysis_that_is_switched_off_is_no_pass(check):
+    document = json.loads(notebook("print('settings loaded')", "if False:\n    draw()"))
+    document["cells"][1]["outputs"] = [{"output_type": "display_data", "data": {"image/png": PNG}}]
+    [blocker] = check({"a.ipynb": json.dumps(document)}).blockers
+    assert blocker.message.endswith("wrote no file and drew none of its 1 saved figure.")
+
+
 def test_a_broken_notebook_is_not_hidden_by_one_that_passes(check):
     report = check({"a.ipynb": notebook("print(1)"), "b.ipynb": "{"})
     assert report.verdict == "partly-runs"

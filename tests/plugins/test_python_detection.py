@@ -53,7 +53,8 @@ def test_a_script_runs_where_its_paths_make_sense(tmp_path, path, folder):
 def test_paths_are_followed_through_variables(tmp_path):
     files = {
         "a.py": "import os\nOUT = 'out'\nprint(open(os.path.join(OUT, 'x' + '.csv')).read())",
-        "b.py": "from pathlib import Path\nname = 'x'\n(Path('out') / f'{name}.csv').write_text('')",
+        "b.py": "from pathlib import Path\nname = 'x'\n"
+        "(Path('out') / f'{name}.csv').write_text('')",
     }
     assert [path for path, _ in steps(plan_of(tmp_path, files))] == ["b.py", "a.py"]
 
@@ -95,25 +96,40 @@ PIPENV = {
 @pytest.mark.parametrize(
     ("files", "expected"),
     [
-        ({"requirements.txt": "numpy>=1 # why\n\nsix==1.16 \\\n --hash=sha256:0"}, ["numpy>=1", "six==1.16"]),
+        (
+            {"requirements.txt": "numpy>=1 # why\n\nsix==1.16 \\\n --hash=sha256:0"},
+            ["numpy>=1", "six==1.16"],
+        ),
         ({"Requirements.TXT": "numpy\r\nsix\r\n".encode("utf-16")}, ["numpy", "six"]),
         ({"requirements.txt": "numpy=1.18.1=py37_0\nsix 1.16"}, ["numpy==1.18.1", "six==1.16"]),
         ({"requirements.txt": "-r a.txt", "a.txt": "-r requirements.txt\nsix"}, ["six"]),
         ({"binder/requirements.txt": "six", "requirements-dev.txt": "pytest"}, ["six"]),
-        ({"pyproject.toml": "[project]\nrequires-python='>=3.9'\ndependencies=['six']"}, [">=3.9", "six"]),
+        (
+            {"pyproject.toml": "[project]\nrequires-python='>=3.9'\ndependencies=['six']"},
+            [">=3.9", "six"],
+        ),
         (
             {"pyproject.toml": "[tool.poetry.dependencies]\npython='~3.9'\nsix='^1.2'\nx='^0.3.1'"},
             [">=3.9,<3.10", "six<2,>=1.2", "x<0.4,>=0.3.1"],
         ),
         ({"setup.py": "NEEDS = ['six']\nsetup(install_requires=NEEDS)"}, ["six"]),
         ({"setup.cfg": "[options]\ninstall_requires =\n  six\n  numpy<2"}, ["six", "numpy<2"]),
-        ({"Pipfile": "[packages]\nsix = '*'\n[requires]\npython_version = '3.8'"}, ["==3.8.*", "six"]),
-        ({"Pipfile": "[packages]\nx = '*'", "Pipfile.lock": json.dumps(PIPENV)}, ["==3.9.*", "six==1.16"]),
-        ({"uv.lock": LOCK, "pyproject.toml": "[project]\ndependencies=['numpy']"}, ["numpy==1.26.4", "numpy"]),
+        (
+            {"Pipfile": "[packages]\nsix = '*'\n[requires]\npython_version = '3.8'"},
+            ["==3.8.*", "six"],
+        ),
+        (
+            {"Pipfile": "[packages]\nx = '*'", "Pipfile.lock": json.dumps(PIPENV)},
+            ["==3.9.*", "six==1.16"],
+        ),
+        (
+            {"uv.lock": LOCK, "pyproject.toml": "[project]\ndependencies=['numpy']"},
+            ["numpy==1.26.4", "numpy"],
+        ),
         ({"poetry.lock": LOCK, "requirements.txt": "six"}, ["numpy==1.26.4", "numpy"]),
         ({"runtime.txt": "python-3.8.2", "requirements.txt": "six"}, ["six", "==3.8.*"]),
     ],
-)  # fmt: skip
+)
 def test_each_kind_of_declaration_is_read(tmp_path, files, expected):
     assert needs(plan_of(tmp_path, SCRIPT | files), "pypi", "python", "constraint") == expected
 

@@ -200,7 +200,6 @@ def _environment():
     versions = {"numpy": "1.20.2", "pandas": "1.2.4", "seaborn": "0.11.1"}
     return api.EnvironmentRecord(
         ("requirements.txt",),
-        (api.Need("pypi", "pandas", "requirements.txt", 2),),
         tuple(api.Package(name, version, "pypi") for name, version in versions.items()),
         ("Versions are those of 2021-04-12.",),
         ("The activation hooks were not run.",),

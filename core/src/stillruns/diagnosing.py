@@ -153,19 +153,20 @@ def over_a_cap(cap: Cap, attempt: Attempt, reading: Reading, timeout: int | None
 
 
 def hollow_pass(
-    attempt: Attempt, printed: str, has_files: bool, produced: Collection[str]
+    attempt: Attempt, reading: Reading, has_files: bool, produced: Collection[str]
 ) -> tuple[Diagnosis, ...]:
     """Find why an exit status of 0 is no evidence that the analysis ran."""
-    step = attempt.planned.step
+    step, printed = attempt.planned.step, reading.printed or ""
     if missing := [name for name in step.expected if not was_produced(name, produced)]:
         return tuple(Diagnosis(not_written(name, step.path), reached=_FURTHEST) for name in missing)
     if step.role == "build" or has_files:
         return ()
     if _USAGE.match(printed):
         return (_usage(attempt, printed),)
-    if not printed:
-        message = "It ended without an error, but printed nothing and wrote no file."
-        fix = "Print or save the results, and let errors stop the run."
+    if reading.doubt or not printed:
+        why = reading.doubt or "printed nothing"
+        message = f"It ended without an error, but wrote no file and {why}."
+        fix = "Have it produce its results by default, and let errors stop the run."
         blocker = Blocker("no-output", "artifact", message, fix, step.path, step.line)
         return (Diagnosis(_for_want_of_resources(blocker, attempt), reached=_FURTHEST),)
     if _SWALLOWED.search("\n".join(printed.splitlines()[-3:])) or "\nTraceback (" in f"\n{printed}":

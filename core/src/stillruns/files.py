@@ -25,7 +25,9 @@ _LITTER = frozenset(
     {"__MACOSX", ".DS_Store", "Thumbs.db", ".git", ".hg", ".svn", "__pycache__", "conda-meta"}
     | {".ipynb_checkpoints"}
 )
-_FOREIGN_MARKERS = frozenset({OUTPUT_MARKER, "pyvenv.cfg", "conda-meta", "activate_this.py"})
+_FOREIGN_MARKERS = frozenset(
+    {OUTPUT_MARKER, "pyvenv.cfg", "conda-meta", "activate_this.py", "orig-prefix.txt"}
+)
 _ASIDE = frozenset(
     {"node_modules", "site-packages", "vendor", "vendored", "third_party", "third-party"}
     | {"thirdparty", "3rdparty", "extern", "external", "codecheck", "template", "templates"}

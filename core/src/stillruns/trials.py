@@ -135,5 +135,6 @@ class Bench:
         if failures or not outcome.ok:
             return diagnose(failures, outcome, attempt)
         results = [path for path, size in trial.wrote.items() if size]
+        reading = evolve(trial.reading, printed=trial.printed)
         produced = self.produced | set(trial.wrote)
-        return hollow_pass(attempt, trial.printed, bool(results or trial.figures), produced)
+        return hollow_pass(attempt, reading, bool(results or trial.figures), produced)

@@ -91,6 +91,8 @@ class Request:
     timeout: int | None = None
     indexes: tuple[str, ...] = field(default=(), repr=False)
     """For builds: addresses of the operator's package indexes. The nth answers at INDEXES/n/."""
+    certificate: str = ""
+    """The CA bundle for those indexes, where it is not the host's usual one."""
 
 
 @frozen
@@ -138,6 +140,8 @@ class Reading:
     """The executed document, by its name in `Outcome.output`."""
     progress: str = ""
     """How far it got, such as "12 of 30 cells"."""
+    doubt: str = ""
+    """Why what it printed is not its results. Unless it wrote files, it then does not pass."""
     has_more: bool = False
     """Whether code beyond the failure is left, which going on past errors would reach."""
 

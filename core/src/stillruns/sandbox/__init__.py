@@ -4,7 +4,7 @@ import os
 import re
 import sys
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -118,7 +118,8 @@ class Sandbox:
         from stillruns.sandbox.gateway import Gateway
 
         with ExitStack() as stack:
-            gateway = stack.enter_context(closing(Gateway(request.indexes, limits)))
+            gateway = Gateway(request.indexes, limits, request.certificate)
+            stack.callback(gateway.close)
             running = stack.enter_context(self._engine.start(launch, log.write, gateway.receive))
             gateway.connect(running.send)
             status, cap = _watch(running, disk, seconds)

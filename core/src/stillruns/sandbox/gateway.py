@@ -48,13 +48,13 @@ class _Answer:
 
 
 class Gateway:
-    def __init__(self, indexes: tuple[str, ...], limits: Limits) -> None:
+    def __init__(self, indexes: tuple[str, ...], limits: Limits, certificate: str = "") -> None:
         self._send: Future[Callable[[bytes], object]] = Future()
         self.outage: str | None = None
         """Why an index could not be reached, if one could not."""
         self._indexes = indexes
         self._http = http_session(limits, trusted=True)
-        self._certificate = ca_bundle("PIP_CERT") or None
+        self._certificate = certificate or ca_bundle() or None
         self._channels = Channels(lambda frame: self._send.result()(frame))
         self._files: list[tuple[str, str, str]] = []
         self._numbers: dict[tuple[str, str], int] = {}

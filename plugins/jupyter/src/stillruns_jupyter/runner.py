@@ -27,6 +27,7 @@ from stillruns.api import (
     Runner,
     Session,
     UnreadableError,
+    count,
     digest,
     printable,
     shorten,
@@ -95,6 +96,7 @@ def _reading(result: Any, notebook: Notebook, path: str, outcome: Outcome) -> Re
         if runs_commands(cell) and (error := _SHELL_ERROR.search(said)):
             failures.append(Failure("shell", shorten(error[0]), "", said, path, cell=int(number)))
     failures.sort(key=lambda failure: failure.cell or 0)
+    lost = result.get("figures_lost")
     done, total, running = int(result["done"]), int(result["total"]), result["running"]
     if outcome.cap or (done < total and not failures):
         message = "It stopped in this cell." if running else "The kernel did not start."
@@ -105,6 +107,7 @@ def _reading(result: Any, notebook: Notebook, path: str, outcome: Outcome) -> Re
         printed=str(result["shown"]),
         document="executed.ipynb",
         progress=f"{done} of {total} cells",
+        doubt=f"drew none of its {count(int(lost), 'saved figure')}" if lost else "",
         has_more=done + 1 < total and bool(running),
     )
 

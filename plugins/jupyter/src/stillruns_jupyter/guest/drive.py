@@ -153,13 +153,14 @@ async def main(path: str, keep_going: bool) -> int:
     import nbformat
 
     try:
-        notebook = read(path)
+        notebook, drew = read(path)
     except Exception as error:
         record.error(None, "Unreadable", f"The notebook cannot be read: {error}")
         record.save()
         return 1
     client = await connect(notebook, kernel)
     await execute(notebook, client, record, keep_going)
+    record.save(figures_lost=0 if any(cell.outputs for cell in drew) else len(drew))
     # Only an orderly end flushes the files that the notebook left open.
     client.kc.shutdown()
     replace(OUT / "executed.ipynb", nbformat.v4.writes(notebook))
@@ -168,17 +169,19 @@ async def main(path: str, keep_going: bool) -> int:
     return 1 if record.result["errors"] else 0
 
 
-def read(path: str) -> Any:
-    """Drop the saved outputs first, so that none can pass for this run's."""
+def read(path: str) -> tuple[Any, list[Any]]:
+    """Drop the saved outputs, so that none can pass for this run's. List the cells with figures."""
     import nbformat
 
     text = json.dumps(json.loads(Path(path).read_bytes()))
-    notebook = nbformat.convert(nbformat.reader.reads(text), 4)
+    notebook, drew = nbformat.convert(nbformat.reader.reads(text), 4), []
     for cell in notebook.cells:
         cell.setdefault("metadata", nbformat.NotebookNode())
         if cell.cell_type == "code":
+            saved = {kind for output in cell.get("outputs", ()) for kind in output.get("data", ())}
+            drew += [cell] if saved & IMAGES.keys() and cell.source.strip() else []
             cell.outputs, cell.execution_count = [], None
-    return notebook
+    return notebook, drew
 
 
 if __name__ == "__main__":

@@ -202,19 +202,12 @@ def _stay_here(case: Case, wanted: str) -> Iterator[Mend]:
 
 def _compressed(case: Case, wanted: str) -> Iterator[Mend]:
     """pandas and NumPy read a compressed table as they would the plain one."""
-    step = case.attempt.planned.step
-    packed = [
-        end for end in (".gz", ".bz2", ".xz") if join(step.folder, wanted + end) in case.tree.files
-    ]
-    if len(packed) == 1 and re.search(r"read_(csv|table)|loadtxt|genfromtxt", case.failing_code):
-        name = posixpath.basename(wanted)
-        edits = rewrite(
-            case, lambda body: body + packed[0] if posixpath.basename(body) == name else None
-        )
-        fix = "Name the compressed file in the code."
-        yield Mend(
-            Remedy("path", f"Read {wanted}{packed[0]} for {wanted}.", step.path, fix), edits=edits
-        )
+    step, name = case.attempt.planned.step, posixpath.basename(wanted)
+    ends = [e for e in (".gz", ".bz2", ".xz") if join(step.folder, wanted + e) in case.tree.files]
+    if len(ends) == 1 and re.search(r"read_(csv|table)|loadtxt|genfromtxt", case.failing_code):
+        edits = rewrite(case, lambda body: body + ends[0] if body.split("/")[-1] == name else None)
+        detail, fix = f"Read {wanted}{ends[0]} for {wanted}.", "Name the compressed file."
+        yield Mend(Remedy("path", detail, step.path, fix), edits=edits)
 
 
 def _from_archives(case: Case, wanted: str) -> Iterator[Mend]:

@@ -52,7 +52,7 @@ def find_indexes(config: Config) -> Indexes:
         _address(ours.pypi or host.get("index-url") or _PUBLIC),
         _usable(extra if ours.extra_pypi is None else ours.extra_pypi),
         _usable(links if ours.find_links is None else ours.find_links),
-        host.get("cert", ""),
+        host["cert"] and os.path.abspath(host["cert"]),
     )
 
 

@@ -97,7 +97,13 @@ class Uv:
     ) -> Outcome:
         """Run a build. The compilers are large, so they come only once it asks for one."""
         variables = {**variables, **request.variables}
-        request = evolve(request, argv=argv, variables=variables, indexes=self.indexes.addresses)
+        request = evolve(
+            request,
+            argv=argv,
+            variables=variables,
+            indexes=self.indexes.addresses,
+            certificate=self.indexes.certificate,
+        )
         outcome = self.session.sandbox.run(inside(environment, request))
         if not outcome.ok and _NEEDS_COMPILER.search(outcome.tail):
             outcome = self.session.sandbox.run(inside(self._with_compilers(environment), request))
