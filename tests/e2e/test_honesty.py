@@ -127,6 +127,7 @@ def test_a_step_that_lacks_a_failed_steps_output_is_grouped_under_it(check):
     [
         ("import urllib.request\nurllib.request.urlopen('http://localhost:9/x')", "network"),
         ("print(input())", "interactive"),
+        ("import arcpy\nprint(arcpy.env)", "application"),
         ("import os\nprint(os.environ['OPENAI_API_KEY'])", "credentials"),
         ("raise RuntimeError('Found no NVIDIA driver on your system')", "hardware"),
     ],

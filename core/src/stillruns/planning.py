@@ -3,7 +3,6 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import TypeVar
@@ -112,21 +111,20 @@ def _is_numbered(step: Step) -> bool:
 
 
 def _stable_order(before: dict[int, set[int]]) -> Iterator[int]:
-    """Sort topologically, smallest first, and break each cycle at its backward edge."""
-    while True:
-        try:
-            (sorter := TopologicalSorter(before)).prepare()
-            break
-        except CycleError as error:
-            cycle = error.args[1]
-            first, then = next((a, b) for a, b in pairwise(cycle) if a > b)
-            before[then].discard(first)
-    ready: list[int] = []
-    while sorter.is_active():
-        for place in sorter.get_ready():
-            heapq.heappush(ready, place)
-        yield (place := heapq.heappop(ready))
-        sorter.done(place)
+    """Sort topologically, smallest first. In a cycle, the smallest that is left goes next."""
+    after = defaultdict(list)
+    for place, earlier in before.items():
+        for other in earlier:
+            after[other].append(place)
+    waiting = {place: len(earlier) for place, earlier in before.items()}
+    ready = [place for place in before if not waiting[place]]
+    while waiting:
+        yield (place := heapq.heappop(ready) if ready else next(iter(waiting)))
+        del waiting[place]
+        for later in (later for later in after[place] if later in waiting):
+            waiting[later] -= 1
+            if not waiting[later]:
+                heapq.heappush(ready, later)
 
 
 def _share_stacks(

@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 
-_MAGIC_LINE = re.compile(r"([ \t]*)(?:([\w, ]+?) *= *)?(![^=].*|%[A-Za-z].*)")
-_HELP_LINE = re.compile(r"[ \t]*(\?\??[\w.]+|[\w.]+\?\??)[ \t]*")
+_MAGIC_LINE = re.compile(r"([ \t]*+)(?:([\w, ]*+)= *+)?(![^=].*|%[A-Za-z].*)")
+_HELP_LINE = re.compile(r"[ \t]*+(\?\??[\w.]+|[\w.]+\?\??)[ \t]*")
 _WRAPS_PYTHON = ("time", "timeit", "capture", "prun")
 _INSTALL = re.compile(
     r"(?m)^[ \t]*[!%]?(?:(?:\{sys\.executable\}|python3?) +-m +)?pip3? +install +([^\n|&;#]+)"
@@ -29,7 +29,7 @@ def plain_python(cell: str) -> str:
         if continued or _HELP_LINE.fullmatch(line) or (_INSTALL.match(line) and not magic):
             plain.append("")
         elif magic:
-            plain.append(magic[1] + (f"{magic[2]} = None" if magic[2] else _standing_for(magic[3])))
+            plain.append(magic[1] + (f"{magic[2]}= None" if magic[2] else _standing_for(magic[3])))
         else:
             plain.append(line)
             code = line.partition("#")[0]

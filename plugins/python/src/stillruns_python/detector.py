@@ -1,5 +1,6 @@
 """Which Python files are steps, and what each file needs."""
 
+import platform
 import posixpath
 import re
 import shlex
@@ -119,8 +120,9 @@ def _findings(
         analysis = tree.analysis(path)
         if analysis.syntax_error:
             line, cell, why = analysis.syntax_error
-            message, fix = f"This code does not parse: {why}.", "Correct it, or remove it."
-            yield Finding("syntax", message, path, line, cell, "warning", fix)
+            # Only a note: the code may be right for a Python newer than the one that reads it.
+            message = f"This code does not parse as Python {platform.python_version()}: {why}."
+            yield Finding("syntax", message, path, line, cell)
         for access in analysis.accesses if not analysis.changes_folder else ():
             wanted = access.path.replace("\\", "/")
             name = posixpath.basename(wanted)

@@ -14,6 +14,22 @@ REMOVED_MODULES = frozenset(
     {"imp", "distutils", "asyncore", "asynchat", "cgi", "imghdr", "audioop", "pipes", "telnetlib"}
     | {"parser", "formatter", "lib2to3", "crypt", "xdrlib", "aifc", "sndhdr", "smtpd"}
 )
+APPLICATIONS = {
+    **dict.fromkeys(("idaapi", "idc", "idautils"), "IDA Pro"),
+    **dict.fromkeys(("rospy", "rclpy"), "ROS"),
+    **dict.fromkeys(("abaqus", "odbAccess"), "Abaqus"),
+    **dict.fromkeys(("win32api", "win32com", "winreg", "msvcrt"), "Windows"),
+    "arcpy": "ArcGIS",
+    "binaryninja": "Binary Ninja",
+    "bpy": "Blender",
+    "ghidra": "Ghidra",
+    "ij": "ImageJ",
+    "matlab": "MATLAB",
+    "maya": "Maya",
+    "qgis": "QGIS",
+    "schrodinger": "Schrödinger's suite",
+}
+"""Modules that come with an application, and that no package index can stand in for."""
 STANDARD = sys.stdlib_module_names | PYTHON_2_MODULES | REMOVED_MODULES | {"tomllib", "__main__"}
 
 

@@ -6,7 +6,7 @@ import re
 from stillruns.api import Attempt, Diagnosis, Failure, Outcome, Reading, Request, Runner
 from stillruns_python.settings import Settings
 
-_WARNING = re.compile(r"(?m)^\S.*:\d+: \w*Warning: .*\n(?:  .*\n)?")
+_WARNING = re.compile(r"(?m)^\S.{0,500}:\d+: \w*Warning: .*\n(?:  .*\n)?")
 
 
 class PythonRunner(Runner):

@@ -18,7 +18,7 @@ START_SECONDS, STOP_SECONDS, SAVE_INTERVAL = 120, 5, 10
 MOST_FIGURES, MOST_ERRORS, TAIL = 200, 50, 4000
 IMAGES = {"image/png": "png", "image/jpeg": "jpg", "image/svg+xml": "svg"}
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-WARNING = re.compile(r"(?m)^\S.*:\d+: \w*Warning: .*\n(?:  .*\n)?")
+WARNING = re.compile(r"(?m)^\S.{0,500}:\d+: \w*Warning: .*\n(?:  .*\n)?")
 
 
 def start_kernel() -> "subprocess.Popen[bytes]":

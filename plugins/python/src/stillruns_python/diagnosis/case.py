@@ -39,7 +39,7 @@ class Case:
         failure = self.failure
         for piece in self.tree.pieces(failure.path or ""):
             if piece.cell == failure.cell and failure.line:
-                return "\n".join(piece.text.split("\n")[failure.line - 1 : failure.line + 2])
+                return "\n".join(piece.text.split("\n")[failure.line - 1 : failure.line + 2])[:1000]
         return ""
 
 

@@ -18,12 +18,14 @@ _NOTHING_READ = re.compile(
     r"|Assertion failed\) !\w+\.empty|no files to open"
 )
 _CHECKS_A_PATH = re.compile(r"assert .*(exists|isfile|isdir|is_file|is_dir)\(")
+_LONGEST_LINE = 400
 _FIX = "Add the data to the artifact, or say in the README where to get it."
 
 
 def disguised_absence(case: Case) -> Diagnosis | None:
     failure = case.failure
-    for match in _EARLIER.finditer(failure.text):
+    text = "\n".join(line[:_LONGEST_LINE] for line in failure.text.split("\n"))
+    for match in _EARLIER.finditer(text):
         underlying = evolve(failure, kind="FileNotFoundError", message=match[1] or match[2])
         if match[1] or failure.kind == "SystemExit":
             return missing_file(evolve(case, failure=underlying))

@@ -8,7 +8,7 @@ from stillruns.api import Diagnosis, Edit, Mend, Need, Remedy, join, parent
 from stillruns_python.diagnosis.case import Case, diagnosis
 from stillruns_python.diagnosis.ladder import legacy_rung, rungs
 from stillruns_python.environment.recipe import name_of
-from stillruns_python.names import PYTHON_2_MODULES, STANDARD, distribution_for
+from stillruns_python.names import APPLICATIONS, PYTHON_2_MODULES, STANDARD, distribution_for
 from stillruns_python.reading.declarations import project_above
 
 _MISSING = re.compile(
@@ -25,7 +25,7 @@ _GENERIC = re.compile(
 )
 _COLAB_LINE = re.compile(
     r"(?m)^[ \t]*((?:from google\.colab import|import google\.colab|drive\.mount\("
-    r"|files\.download\().*?)[ \t]*$"
+    r"|files\.download\().*)"
 )
 _DECLARE = "List it, with its version, in requirements.txt."
 
@@ -41,11 +41,15 @@ def missing_module(case: Case) -> Diagnosis | None:
     top = module.partition(".")[0]
     if module.startswith("google.colab"):
         return _colab(case)
-    if top in STANDARD:
+    if top in STANDARD and top not in APPLICATIONS:
         return _moved(case, module, [legacy_rung(case)] * (top in PYTHON_2_MODULES))
     known = distribution_for(module, case.settings.imports)
     if case.tree.is_own(failure.path or ".", module, well_known=bool(known)):
         return _own(case, module)
+    if application := APPLICATIONS.get(top):
+        message = f"It imports {top}, and so runs only inside or beside {application}."
+        fix = f"A reviewer must run this with {application}. Include what it produces."
+        return diagnosis("application", "resources", message, fix, subject=top)
     installed = {name_of(package.name) for package in case.attempt.environment.packages}
     if name_of(known or top) in installed:
         return _moved(case, module, [])
