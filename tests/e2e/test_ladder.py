@@ -73,6 +73,13 @@ def test_the_artifacts_own_extension_is_compiled(check, python):
     )
 
 
+def test_code_that_compiles_as_it_runs_gets_a_compiler(check):
+    code = "import os\nif os.system('g++ --version'):\n    raise RuntimeError('Compilation failed')"
+    report = check({"a.py": code}, verify_fixes=False)
+    assert [remedy.kind for remedy in report.remedies] == ["undeclared-program"]
+    assert report.verdict == "runs-with-remedies"
+
+
 def test_pins_that_break_the_kernel_do_not_fail_the_notebook(check):
     files = {
         "a.ipynb": notebook("print(1)"),

@@ -63,6 +63,9 @@ _PYTHON_2_ONLY = re.compile(
 _NEWER_SYNTAX = re.compile(
     r"unsupported operand type\(s\) for \|: '(type|types\.)|'type' object is not sub"
 )
+_COMPILING = re.compile(
+    r"(?i)compil\w+ (failed|error)|CompileError|(gcc|g\+\+)'? (failed|not found)|pyximport"
+)
 _USES_LATEX = re.compile(r"""usetex['"]?\]? *[:=] *True""")
 _GUI_BACKEND = re.compile(r"(?i)(tk|qt\d?|gtk\d?|wx)(agg|cairo)|macosx")
 
@@ -149,9 +152,10 @@ def _program(case: Case) -> Diagnosis | None:
     named = _PROGRAM.search(failure.message)
     spawned = re.search(r"No such file or directory: '([\w.+-]+)'", failure.message)
     match = named or (spawned if "_execute_child" in failure.text else None)
-    if not match:
+    has_compilers = any(package.name == "gxx" for package in case.attempt.environment.packages)
+    if not match and (has_compilers or not _COMPILING.search(case.summary)):
         return None
-    program = next(filter(None, match.groups())).replace("GraphViz", "dot")
+    program = next(filter(None, match.groups())).replace("GraphViz", "dot") if match else "g++"
     fix = f"Say in the README that {program} must be installed, or declare it in environment.yml."
     remedy = Remedy("undeclared-program", f"Installed {program}, which nothing declares.", fix=fix)
     mend = Mend(remedy, needs=(Need("program", program),))
