@@ -85,7 +85,9 @@ def explain_absence(blocker: Blocker, survey: Survey) -> Blocker:
     place = f" ({finding.path}, line {finding.line})" if finding.line else ""
     why = _ABSENCES[finding.kind].removesuffix(".") + f"{place}."
     fix = finding.fix or "Get the data as the authors describe, and put it where the code looks."
-    return evolve(blocker, blame="resources", message=f"{blocker.message} {why}", fix=fix)
+    return evolve(
+        blocker, blame="resources", message=f"{blocker.message.rstrip('.')}. {why}", fix=fix
+    )
 
 
 def _for_want_of_resources(blocker: Blocker, attempt: Attempt) -> Blocker:

@@ -11,7 +11,7 @@ from stillruns_python.diagnosis.files import missing_file
 _EARLIER = re.compile(
     r"(?im)^(?:FileNotFoundError|IOError|OSError): (.*No such file.*)"
     r"|^([^ \n-].*(?:file|path|director|folder).*(?:not found|not exist).*"
-    r"|.*(?:unable to|could not|cannot|can't) (?:load|find|open|read) .*(?:data|file).*)"
+    r"|.*(?:unable to|could not|cannot|can't) (?:load|find|open|read|access) .*(?:data|file).*)"
 )
 _NOTHING_READ = re.compile(
     r"cannot open the connection|No objects to concatenate|need at least one array to "

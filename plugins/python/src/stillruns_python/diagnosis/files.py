@@ -15,6 +15,7 @@ from stillruns.api import (
     join,
     list_archive,
     parent,
+    shorten,
 )
 from stillruns_python.diagnosis.case import Case, diagnosis
 from stillruns_python.diagnosis.matching import Match, best_matches, is_foreign, parts_of, slashed
@@ -30,6 +31,7 @@ _PATHS = tuple(
         rf"(?:Permission denied|[Uu]nable to (?:\w+ )?(?:open|create) file .{{0,40}}name =)"
         rf":? {_QUOTED}",
         rf"(?:File|Path|Directory|file|path|directory|folder):? {_QUOTED}.{{0,12}}(?:not|n't) ",
+        r"No such file: (\S.*)",
         r"File (\S.*?) does not exist",
         r"^(\S.*?) not found\.$",
         r"^(\S[^:]*): No such file or directory",
@@ -57,7 +59,11 @@ def missing_file(case: Case) -> Diagnosis | None:
     if failure.kind not in _FILE_ERRORS and not _ABOUT_FILES.search(failure.message):
         return None
     if not (wanted := _wanted_path(failure.message)):
-        return _absent(case, "", case.summary, []) if failure.kind == "FileNotFoundError" else None
+        return (
+            _absent(case, "", f"An input is absent: {shorten(failure.message)}", [])
+            if failure.kind == "FileNotFoundError"
+            else None
+        )
     wanted = _from_step_folder(wanted, case)
     if "non-existent directory" in failure.message:
         return _nowhere_to_write(case, wanted)

@@ -7,11 +7,19 @@ from stillruns.api import WORK, Attempt, Failure, join, printable
 _START = "Traceback (most recent call last):"
 _FRAME = re.compile(r'(?m)^ +File "(.+?)", line (\d+)')
 _EXCEPTION = re.compile(r"(?m)^([A-Za-z_][\w.]*)(?:: ?(.*))?$")
+# Snakemake words the errors of a workflow's own Python in two ways, by its version.
+_SNAKEMAKE = re.compile(
+    r'(?m)^(\w+Error) in (?:line (\d+) of (.+)|file "?(.+?)"?, line (\d+)):\n(.*)'
+)
 _CANNOT_OPEN = re.compile(r"can't open file (.+?): \[Errno 2\]|python[\d.]*: No module named (\S+)")
 
 
 def last_error(log: str, attempt: Attempt) -> Failure | None:
     text = printable(log)
+    if in_workflow := _SNAKEMAKE.search(text):
+        kind, old_line, old_path, path, line, message = in_workflow.groups()
+        place = _in_tree(path or old_path, attempt), int(line or old_line)
+        return Failure("python", message, kind, text, *place)
     frames = list(_FRAME.finditer(text))
     exception = _EXCEPTION.search(text, frames[-1].end()) if frames else None
     if not exception:
