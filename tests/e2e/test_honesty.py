@@ -72,8 +72,16 @@ def test_two_paths_are_not_both_given_the_one_file(check):
     assert check({"a.py": code, "data/x.csv": "1"}).verdict == "fails"
 
 
-def test_a_strangers_package_of_the_same_name_is_not_taken_for_a_missing_module(check):
-    report = check({"a.py": "from iniconfig import fit_the_model\nprint(fit_the_model())"})
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from iniconfig import fit_the_model\nprint(fit_the_model())",
+        "from iniconfig import *\nif 0:\n    fit_the_model()\nprint(1)",
+        "print(__import__('iniconfig'))",
+    ],
+)
+def test_a_strangers_package_of_the_same_name_is_not_taken_for_a_missing_module(check, code):
+    report = check({"a.py": code})
     assert (causes(report), report.remedies) == ([("missing-module", "artifact")], ())
 
 

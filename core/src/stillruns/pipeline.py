@@ -24,7 +24,7 @@ from stillruns.records.report import SCHEMA_VERSION, Badge, Report
 from stillruns.records.source import Finding, Reference, Source
 from stillruns.reportfile import REPORT, claim_folder, publish, safe_to_show, to_json
 from stillruns.session import Session
-from stillruns.text import redact
+from stillruns.text import redact, shorten
 from stillruns.units import format_seconds
 from stillruns.verdicts import feedback_of, gaps_of, summary_of, verdict_of
 
@@ -118,7 +118,8 @@ def _why_no_step(survey: Survey, plan: Plan) -> Iterator[Blocker]:
     yield from map(lacking_resource, resources.values())
     if plan.left_out and not resources:
         first = max(plan.left_out, key=lambda item: item.is_analysis)
-        message = f"It holds code, but no step to run was found. {first.path}: {first.reason}"
+        example = f"`{shorten(first.command, 80)}`" if first.command else first.path
+        message = f"It holds code, but no step to run was found. {example}: {first.reason}"
         fix = "Give the commands that produce the results, in the README or in stillruns.yml."
         yield Blocker("no-step", "resources", message, fix, first.path, first.line)
 

@@ -147,7 +147,8 @@ def _guess(case: Case, top: str) -> Iterator[Mend]:
     unbound = "|".join(sorted({n for a in case.analyses() for n in a.from_star_imports}))
     checkable = [pair.replace("*", unbound) for pair in used if unbound or "*" not in pair]
     # When an installed library imports it, the name is that library's word, and not a guess.
-    by_library = not any(s.module.split(".")[0] == top for a in case.analyses() for s in a.imports)
+    _, in_library, innermost = case.failure.text.rpartition("/site-packages/")
+    by_library = in_library and re.search(rf"(import|from) {re.escape(top)}\b", innermost)
     if (checkable or by_library) and not _GENERIC.fullmatch(top) and top[0].isalpha():
         detail = (
             f"Installed {name_of(top)}, which nothing declares. It has the names that are used."
