@@ -135,6 +135,8 @@ def test_a_step_that_lacks_a_failed_steps_output_is_grouped_under_it(check):
     [
         ("import urllib.request\nurllib.request.urlopen('http://localhost:9/x')", "network"),
         ("print(input())", "interactive"),
+        ("import cupy\nprint(cupy.ones(1))", "hardware"),
+        ("import sys\nif len(sys.argv):\n    print(sys.argv[1])", "usage"),
         ("import arcpy\nprint(arcpy.env)", "application"),
         ("import os\nprint(os.environ['OPENAI_API_KEY'])", "credentials"),
         ("raise RuntimeError('Found no NVIDIA driver on your system')", "hardware"),
@@ -143,3 +145,10 @@ def test_a_step_that_lacks_a_failed_steps_output_is_grouped_under_it(check):
 def test_what_the_sandbox_lacks_is_not_the_artifacts_fault(check, code, cause):
     report = check({"a.py": code})
     assert (report.verdict, causes(report)) == ("needs-more", [(cause, "resources")])
+
+
+def test_what_the_readme_says_it_needs_is_named_beside_what_was_seen(check):
+    readme = "# Requirements\nYou need a GPU to run this code."
+    report = check({"README.md": readme, "a.py": "print(input())"})
+    assert report.verdict == "needs-more"
+    assert [(b.subject, b.observed) for b in report.blockers] == [("", True), ("a GPU", False)]

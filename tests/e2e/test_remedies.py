@@ -77,6 +77,10 @@ CASES = {
         {"a.ipynb": notebook("!pip install iniconfig", "import iniconfig\n1")},
         ["install-line"],
     ),
+    "install cell": (
+        {"a.ipynb": notebook("%%bash\npip install --editable .", "print(1)")},
+        ["install-line"],
+    ),
     "own package": (
         {"examples/a.py": "import mine\nprint(mine.ANSWER)", **PACKAGE},
         ["own-package"],
@@ -155,3 +159,10 @@ def test_no_patch_is_offered_when_the_patched_copy_fails(check):
     report = check({"a.py": code})
     assert (report.verdict, report.fixes) == ("runs-with-remedies", ())
     assert [finding.kind for finding in report.findings] == ["no-patch"]
+
+
+def test_a_mend_is_kept_when_the_code_then_stops_with_its_own_message(check):
+    code = "import sys\nopen('out/x', 'w')\nsys.exit('The solver is not set up.')"
+    report = check({"a.py": code})
+    assert [remedy.kind for remedy in report.remedies] == ["output-folder"]
+    assert report.blockers[0].message == "It ended with exit status 1. The solver is not set up."

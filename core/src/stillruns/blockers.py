@@ -2,7 +2,7 @@
 
 from attrs import evolve
 
-from stillruns.diagnosing import explain_absence
+from stillruns.diagnosing import explain_absence, lacking_resource
 from stillruns.records.execution import Blocker, Diagnosis
 from stillruns.records.plan import Plan, Survey
 from stillruns.text import shorten
@@ -43,6 +43,13 @@ class BlockerList:
             elif blocker.observed:
                 self._fold(lead, blocker)
         return None
+
+    def add_stated_resources(self) -> None:
+        """Once something is lacking, name all else that the authors say it needs."""
+        said = " ".join(b.message for b in self._blockers if b.blame == "resources")
+        stated = {need.value: need for need in self._survey.needs if need.kind == "resource"}
+        for need in (need for value, need in stated.items() if said and value not in said):
+            self.add(evolve(lacking_resource(need), observed=False))
 
     def _earlier_cause(self, blocker: Blocker) -> int | None:
         """Find an earlier blocker of which this one is a repeat or a consequence."""

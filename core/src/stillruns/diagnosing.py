@@ -12,7 +12,7 @@ from stillruns.plugins import boundary
 from stillruns.protocols import Attempt, Runner
 from stillruns.records.execution import Blocker, Cap, Diagnosis, Failure, Outcome, Reading
 from stillruns.records.plan import Need, Survey
-from stillruns.text import shorten
+from stillruns.text import printable, shorten
 from stillruns.units import format_seconds
 
 _MOST_FAILURES = 50
@@ -36,7 +36,9 @@ _PLAINLY_ANOTHER = frozenset({"install", "syntax", "missing-module", "api-drift"
 def diagnose(
     failures: tuple[Failure, ...], outcome: Outcome, attempt: Attempt
 ) -> tuple[Diagnosis, ...]:
-    exit_only = Failure("", f"It ended with exit status {outcome.exit_code}.", text=outcome.tail)
+    last_line = printable(outcome.tail).strip().rpartition("\n")[2]
+    message = f"It ended with exit status {outcome.exit_code}. {last_line}"
+    exit_only = Failure("", message, text=outcome.tail)
     return tuple(_diagnose(f, attempt) for f in (failures or (exit_only,))[:_MOST_FAILURES])
 
 

@@ -62,6 +62,7 @@ class Execution:
             for place, planned in enumerate(self._plan.steps):
                 self._run_step(place, planned, bench)
             self._check_expected(bench)
+            evidence.blockers.add_stated_resources()
         except (ToolError, FetchError, OSError) as error:
             fix = "This says nothing about the artifact. `stillruns doctor` checks this machine."
             evidence.blockers.add(Blocker("tool", "tool", str(error), fix))

@@ -9,6 +9,8 @@ from stillruns.records.execution import Diagnosis, Mend
 from stillruns.records.plan import Need, PlannedStep
 from stillruns.trials import Bench, Trial
 
+_SIGNALLED = 128
+
 
 @frozen
 class Settled:
@@ -97,6 +99,9 @@ def _improves(trial: Trial, best: Trial) -> bool:
     if not trial.diagnoses:
         return True
     new, old = trial.diagnoses[0], best.diagnoses[0]
+    if old.reached and not new.reached and trial.outcome:
+        # The code now ends on its own terms, so it got past the error. A crash shows nothing.
+        return trial.outcome.exit_code < _SIGNALLED
     # At one place, an error of no known cause is no advance on one that had a name.
     return new.reached > old.reached or (
         new.reached == old.reached and new.blocker.cause not in ("code-error", "api-drift")

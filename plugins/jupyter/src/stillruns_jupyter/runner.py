@@ -43,6 +43,7 @@ _SHELL_ERROR = re.compile(
     r"|Could not resolve host|unable to resolve host|ERROR:root:File .* not found"
     r"|^Traceback \(most recent call last\)).*"
 )
+_SHELL_INSTALL = re.compile(r"(?m)^(?:python3? -m )?pip3? install .*")
 _SCREEN_MAGIC = re.compile(r"%(?:matplotlib|pylab) +(?:qt\d?|tk|osx|gtk\d?|wx|widget|ipympl)\b")
 
 
@@ -79,7 +80,7 @@ class NotebookRunner(Runner):
 
     def diagnose(self, failure: Failure, attempt: Attempt) -> Diagnosis | None:
         if failure.language != "notebook":
-            return _needs_a_screen(failure, attempt)
+            return _needs_a_screen(failure, attempt) or _installs_offline(failure, attempt)
         if failure.kind == "NoKernel":
             return _no_kernel(failure, attempt)
         cause, fix = {
@@ -141,6 +142,20 @@ def _needs_a_screen(failure: Failure, attempt: Attempt) -> Diagnosis | None:
     mend = Mend(remedy, edits=(Edit(failure.path, magic[0], inline),))
     blocker = Blocker("interactive", "resources", f"`{magic[0]}` needs a screen.", fix)
     return Diagnosis(blocker, (mend,))
+
+
+def _installs_offline(failure: Failure, attempt: Attempt) -> Diagnosis | None:
+    """Unlike a `!pip` line, a shell cell stops the notebook when its install finds no network."""
+    if failure.kind != "CalledProcessError" or not failure.cell or not failure.path:
+        return None
+    notebook = read_notebook(attempt.site.files, failure.path)
+    if not (lines := _SHELL_INSTALL.findall(notebook.cells.get(failure.cell, ""))):
+        return None
+    fix = "Declare the packages in requirements.txt, and remove the cell."
+    remedy = Remedy("install-line", "Skipped a cell's `pip install`.", failure.path, fix)
+    edits = tuple(Edit(failure.path, notebook.spell(line), "true") for line in lines)
+    blocker = Blocker("network", "resources", "It installs packages as it runs.", fix)
+    return Diagnosis(blocker, (Mend(remedy, edits=edits),))
 
 
 def _driver() -> str:

@@ -15,7 +15,7 @@ _PYTHON = re.compile(
 _RESOURCES = {
     "a GPU": r"\bGPUs?\b|\bCUDA\b|\bNVIDIA\b|graphics card",
     "a cluster": r"(?:comput\w+|HPC|Spark|Hadoop|Kubernetes) cluster|\b(?:on|to) a cluster\b(?! of)"
-    r"|\bSlurm\b|\bCloudLab\b|\b(?:two|three|four|[2-9]|multiple) (?:servers|machines)\b",
+    r"|\bSlurm\b|\bCloudLab\b|\b(?:two|three|four|[2-9]|[1-9]\d|multiple) (?:servers|machines)\b",
     "special hardware": r"\b(?:FPGA|TPU|RDMA|InfiniBand|SGX|NVMe|Arduino|Raspberry Pi|Loihi)s?\b"
     r"|(?:special|specific|dedicated|neuromorphic) hardware|bare[ -]metal",
     "a virtual machine": r"virtual machine|\bVMs?\b|\bVirtualBox\b|\bKVM\b",

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from attrs import evolve
 
-from stillruns.api import Attempt, Diagnosis, Edit, Failure, Mend, Need, Remedy
+from stillruns.api import Attempt, Blame, Diagnosis, Edit, Failure, Mend, Need, Remedy
 from stillruns_python.diagnosis.case import Case, diagnosis
 from stillruns_python.diagnosis.disguises import disguised_absence
 from stillruns_python.diagnosis.files import missing_file
@@ -22,11 +22,12 @@ _NETWORK = re.compile(
     r"|Max retries exceeded|Connection refused|Failed to (resolve|establish)|ConnectError"
     r"|ConnectionError|Could not (resolve|connect)|Cannot connect to host|URL fetch failure"
     r"|[Cc]ouldn't (connect|reach)|ServerSelectionTimeout|nltk\.download|No address associated"
+    r"|CalledProcessError.{0,200}pip\W{1,4}install"
 )
 _HARDWARE = re.compile(
     r"(?i)no NVIDIA driver|not compiled with CUDA|no CUDA|CUDA (driver|device|error|is not|unav)"
     r"|libcud|libcublas|no GPU|GPU.{0,30}not (found|available)|cuda\.is_available|nvidia-smi"
-    r"|could not open port|requires a GPU"
+    r"|could not open port|requires a GPU|No module named '(cupy|pycuda|cudf|cuml)'"
 )
 _CREDENTIALS = re.compile(
     r"(?i)api[_ -]?key|DefaultCredentialsError|NoCredentials|locate credentials|kaggle\.json"
@@ -137,6 +138,14 @@ def _network(case: Case, error: str) -> Diagnosis:
     return diagnosis("network", "resources", message, fix, mend)
 
 
+def _arguments(case: Case) -> Diagnosis | None:
+    if case.failure.kind != "IndexError" or "argv[" not in case.failing_code.partition("\n")[0]:
+        return None
+    blame: Blame = "resources" if case.attempt.planned.step.basis == "script" else "artifact"
+    fix = "Give a complete command, with real file names, in the README or in stillruns.yml."
+    return diagnosis("usage", blame, "It needs arguments that it was not given.", fix)
+
+
 def _screen(case: Case) -> Diagnosis | None:
     if not _SCREEN.search(case.failure.message):
         return None
@@ -232,6 +241,7 @@ def _in_the_code(case: Case) -> Diagnosis:
 
 _RULES: tuple[Callable[[Case], Diagnosis | None], ...] = (
     _resources,
+    _arguments,
     _screen,
     _program,
     _system,

@@ -63,6 +63,8 @@ def _as_written(case: Case, module: str) -> str:
     for statement in here:
         if module == "google" and statement.module.startswith("google"):
             return ".".join((statement.module, *statement.names[:1]))
+        if statement.module.startswith(f"{module}.") and not case.tree.homes(module.split(".")[0]):
+            return statement.module
         if statement.module.endswith(f".{module}"):
             return statement.module
     return module

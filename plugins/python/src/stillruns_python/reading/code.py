@@ -89,7 +89,7 @@ class _Reader:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 tree = ast.parse(piece.text)
-            self._counts_arguments = "len(sys.argv)" in piece.text
+            self._counts_arguments = bool(re.search(r"len\((sys\.)?argv|\bargv ?=", piece.text))
             self.found.acts |= any(map(_acts, tree.body))
             for node, certain in _in_order(tree):
                 self._visit(node, certain)
@@ -111,7 +111,7 @@ class _Reader:
                 self.found.attributes[module].add(node.attr)
         elif isinstance(node, ast.FunctionDef | ast.ClassDef):
             self.found.defined.add(node.name)
-        elif isinstance(node, ast.Subscript) and dotted(node.value) == "sys.argv":
+        elif isinstance(node, ast.Subscript) and dotted(node.value) in ("sys.argv", "argv"):
             position = getattr(node.slice, "value", 0)
             self.found.needs_arguments |= bool(position) and not self._counts_arguments
 
