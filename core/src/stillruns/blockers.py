@@ -45,8 +45,8 @@ class BlockerList:
         return None
 
     def add_stated_resources(self) -> None:
-        """Once something is lacking, name all else that the authors say it needs."""
-        said = " ".join(b.message for b in self._blockers if b.blame == "resources")
+        """When it did not run, name all else that the authors say it needs."""
+        said = " ".join(blocker.message for blocker in self._blockers if blocker.blame != "tool")
         stated = {need.value: need for need in self._survey.needs if need.kind == "resource"}
         for need in (need for value, need in stated.items() if said and value not in said):
             self.add(evolve(lacking_resource(need), observed=False))
