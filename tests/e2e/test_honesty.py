@@ -152,3 +152,29 @@ def test_what_the_readme_says_it_needs_is_named_beside_what_was_seen(check):
     report = check({"README.md": readme, "a.py": "print(input())"})
     assert report.verdict == "needs-more"
     assert [(b.subject, b.observed) for b in report.blockers] == [("", True), ("a GPU", False)]
+
+
+@pytest.mark.parametrize(
+    ("code", "verdict"),
+    [
+        ("print('Policy\\tSeed\\tV100s')", "fails"),
+        ("print('starting')\nopen('t.csv', 'w').write('name,time\\n')", "fails"),
+        ("open('t.csv', 'w').write('name,time\\nfit,3\\n')", "runs"),
+        ("open('t.csv', 'w').write('accuracy,0.93')", "runs"),
+        ("print('Hello, world')", "runs"),
+    ],
+)
+def test_a_table_with_no_rows_is_no_result(check, code, verdict):
+    assert check({"a.py": code}).verdict == verdict
+
+
+def test_an_empty_result_after_a_step_that_lacked_something_is_not_the_artifacts_fault(check):
+    files = {"README.md": "```\npython get.py\npython sum.py\n```", "get.py": "print(input())"}
+    report = check(files | {"sum.py": "print('name,time')"})
+    assert (report.verdict, [step.status for step in report.steps]) == ("needs-more", ["fail"] * 2)
+
+
+@pytest.mark.parametrize("driver", [{}, {"run_all.sh": "python a.py"}])
+def test_an_error_that_python_ignores_at_exit_is_no_failure(check, driver):
+    code = "class Pool:\n    def __del__(self): 1 / 0\npool = Pool()\nprint(262)"
+    assert check({"a.py": code, **driver}).verdict == "runs"

@@ -136,7 +136,7 @@ def test_an_analysis_that_is_switched_off_is_no_pass(check):
     document = json.loads(notebook("print('settings loaded')", "if False:\n    draw()"))
     document["cells"][1]["outputs"] = [{"output_type": "display_data", "data": {"image/png": PNG}}]
     [blocker] = check({"a.ipynb": json.dumps(document)}).blockers
-    assert blocker.message.endswith("wrote no file and drew none of its 1 saved figure.")
+    assert blocker.message.endswith("saved no result and drew none of its 1 saved figure.")
 
 
 def test_a_broken_notebook_is_not_hidden_by_one_that_passes(check):

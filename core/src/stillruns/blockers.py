@@ -9,7 +9,7 @@ from stillruns.text import shorten
 
 # After a first error, other kinds of error may only be its echo.
 _INDEPENDENT = frozenset({"missing-data", "missing-module", "network", "hardware", "syntax"})
-_NEEDS_EARLIER_STEPS = frozenset({"missing-data", "missing-output", "missing-program"})
+_NEEDS_EARLIER_STEPS = frozenset({"missing-data", "missing-output", "missing-program", "no-output"})
 _MOST_FOLLOW_ON = 20
 
 
@@ -59,6 +59,11 @@ class BlockerList:
             if earlier.step is None or blocker.cause not in _NEEDS_EARLIER_STEPS:
                 continue
             failed = self._plan.steps[earlier.step]
+            if blocker.cause == "no-output":
+                # In an order that the authors gave, a step may just have had nothing to work on.
+                if failed.step.basis in ("manifest", "readme"):
+                    return index
+                continue
             if blocker.subject in (*failed.facts.writes, *failed.step.expected):
                 return index
             if failed.step.role == "build" and blocker.blame == "artifact":

@@ -169,7 +169,7 @@ def hollow_pass(
         return (_usage(attempt, printed),)
     if reading.doubt or not printed:
         why = reading.doubt or "printed nothing"
-        message = f"It ended without an error, but wrote no file and {why}."
+        message = f"It ended without an error, but saved no result and {why}."
         fix = "Have it produce its results by default, and let errors stop the run."
         blocker = Blocker("no-output", "artifact", message, fix, step.path, step.line)
         return (Diagnosis(_for_want_of_resources(blocker, attempt), reached=_FURTHEST),)

@@ -14,6 +14,7 @@ from stillruns.protocols import Attempt, Runner, Site, Toolchain
 from stillruns.provisioning import Provisioner, inside
 from stillruns.records.execution import WORK, Diagnosis, Environment, Mend, Outcome, Reading
 from stillruns.records.plan import Need, PlannedStep, Survey
+from stillruns.results import is_bare_header, sort_files
 from stillruns.text import shorten
 from stillruns.workspace import Workspace
 
@@ -134,7 +135,9 @@ class Bench:
             return (over_a_cap(outcome.cap, attempt, trial.reading, trial.timeout),)
         if failures or not outcome.ok:
             return diagnose(failures, outcome, attempt)
-        results = [path for path, size in trial.wrote.items() if size]
+        results, empty_tables = sort_files(self.workspace.root, trial.wrote)
         reading = evolve(trial.reading, printed=trial.printed)
+        if empty_tables or is_bare_header(trial.printed):
+            reading = evolve(reading, doubt="produced a table with no rows")
         produced = self.produced | set(trial.wrote)
         return hollow_pass(attempt, reading, bool(results or trial.figures), produced)

@@ -6,7 +6,11 @@ import re
 from stillruns.api import Attempt, Diagnosis, Failure, Outcome, Reading, Request, Runner
 from stillruns_python.settings import Settings
 
-_WARNING = re.compile(r"(?m)^\S.{0,500}:\d+: \w*Warning: .*\n(?:  .*\n)?")
+# Warnings, and the errors that Python reports and ignores as it shuts down.
+_NOISE = re.compile(
+    r"(?m)^\S.{0,500}:\d+: \w*Warning: .*\n(?:  .*\n)?"
+    r"|^Exception ignored .*\nTraceback .*\n(?: .*\n)*.*"
+)
 
 
 class PythonRunner(Runner):
@@ -25,7 +29,7 @@ class PythonRunner(Runner):
         from stillruns_python.diagnosis.tracebacks import last_error
 
         failure = None if outcome.ok else last_error(outcome.tail, attempt)
-        return Reading((failure,) if failure else (), printed=_WARNING.sub("", outcome.tail))
+        return Reading((failure,) if failure else (), printed=_NOISE.sub("", outcome.tail))
 
     def diagnose(self, failure: Failure, attempt: Attempt) -> Diagnosis | None:
         from stillruns_python.diagnosis.causes import diagnose

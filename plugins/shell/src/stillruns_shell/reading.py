@@ -32,6 +32,8 @@ _ERROR = re.compile(
     r"|(?:Syntax|Indentation|Tab)Error: |Execution halted$|Exception in thread \"main\""
     r"|make(?:\[[0-9]+\])?: \*\*\* (?!.*\(ignored\))|curl: \([0-9]+\)|wget: unable to resolve"
 )
+IGNORED = re.compile(r"(?m)^Exception ignored .*\nTraceback .*\n(?: .*\n)*.*")
+"""What Python reports, and ignores, as it shuts down."""
 _PLACE = re.compile(r"([^\s:]+): (?:line )?([0-9]{1,9}): ")
 _MUST_SUCCEED = names("make snakemake java curl wget cd gcc g++")
 _LONGEST_LINE = 500
@@ -53,7 +55,7 @@ def failure_of(attempt: Attempt, outcome: Outcome) -> Failure | None:
     )
     if ok and step.role == "build" and not step.path.endswith(".sh"):
         return None  # Build systems probe for things by trying them.
-    lines = printable(outcome.log.read_text("utf-8", "replace")).split("\n")
+    lines = IGNORED.sub("", printable(outcome.log.read_text("utf-8", "replace"))).split("\n")
     first = next((n for n, line in enumerate(lines) if _ERROR.match(line[:_LONGEST_LINE])), None)
     failed = next(_failed_commands(attempt, outcome), None)
     if ok and first is None and failed is None:

@@ -49,10 +49,10 @@ class ShellRunner(Runner):
         )
 
     def read(self, attempt: Attempt, outcome: Outcome) -> Reading:
-        from stillruns_shell.reading import failure_of
+        from stillruns_shell.reading import IGNORED, failure_of
 
         failure = failure_of(attempt, outcome)
-        return Reading((failure,) if failure else ())
+        return Reading((failure,) if failure else (), printed=IGNORED.sub("", outcome.tail))
 
     def diagnose(self, failure: Failure, attempt: Attempt) -> Diagnosis | None:
         from stillruns_shell.diagnosing import diagnose
