@@ -161,8 +161,9 @@ async def main(path: str, keep_going: bool) -> int:
     client = await connect(notebook, kernel)
     await execute(notebook, client, record, keep_going)
     record.save(figures_lost=0 if any(cell.outputs for cell in drew) else len(drew))
-    # Only an orderly end flushes the files that the notebook left open.
-    client.kc.shutdown()
+    # Only an orderly end flushes the files that the notebook left open. A shutdown request would
+    # do too, but it races with ipykernel's control thread, and hangs half the time.
+    client.kc.execute("__import__('IPython').get_ipython().ask_exit()", silent=True)
     replace(OUT / "executed.ipynb", nbformat.v4.writes(notebook))
     with suppress(subprocess.TimeoutExpired):
         kernel.wait(STOP_SECONDS)
