@@ -178,3 +178,8 @@ def test_an_empty_result_after_a_step_that_lacked_something_is_not_the_artifacts
 def test_an_error_that_python_ignores_at_exit_is_no_failure(check, driver):
     code = "class Pool:\n    def __del__(self): 1 / 0\npool = Pool()\nprint(262)"
     assert check({"a.py": code, **driver}).verdict == "runs"
+
+
+def test_a_program_that_the_code_asks_for_is_ours_to_supply(check):
+    code = "import sys\nsys.exit('Please install the solver, and make sure it is in your PATH.')"
+    assert causes(check({"a.py": code})) == [("missing-program", "tool")]

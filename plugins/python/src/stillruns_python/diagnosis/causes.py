@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from attrs import evolve
 
-from stillruns.api import Attempt, Blame, Diagnosis, Edit, Failure, Mend, Need, Remedy
+from stillruns.api import Attempt, Blame, Diagnosis, Edit, Failure, Mend, Need, Remedy, shorten
 from stillruns_python.diagnosis.case import Case, diagnosis
 from stillruns_python.diagnosis.disguises import disguised_absence
 from stillruns_python.diagnosis.files import missing_file
@@ -67,6 +67,7 @@ _NEWER_SYNTAX = re.compile(
 _COMPILING = re.compile(
     r"(?i)compil\w+ (failed|error)|CompileError|(gcc|g\+\+)'? (failed|not found)|pyximport"
 )
+_ASKS_FOR_A_PROGRAM = re.compile(r"(?i)install.*\bi[ns] (?:in |on )?(?:the|your) path\b")
 _USES_LATEX = re.compile(r"""usetex['"]?\]? *[:=] *True""")
 _GUI_BACKEND = re.compile(r"(?i)(tk|qt\d?|gtk\d?|wx)(agg|cairo)|macosx")
 
@@ -102,6 +103,9 @@ def _crash(failure: Failure, attempt: Attempt, settings: Settings) -> Diagnosis 
         return None
     error = evolve(failure, message=lines[-1], kind="")
     case = Case(error, attempt, python_tree(attempt.site.files, attempt.survey), settings)
+    if _ASKS_FOR_A_PROGRAM.search(lines[-1][:500]):
+        message = f"It needs a program that could not be supplied: {shorten(lines[-1])}"
+        return diagnosis("missing-program", "tool", message, "Declare it in environment.yml.")
     exited = evolve(case, failure=evolve(error, kind="SystemExit"))
     return _resources(case) or missing_file(case) or disguised_absence(exited)
 
